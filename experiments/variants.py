@@ -27,7 +27,7 @@ class WinsTies(cardsim.Game):
     """A card with "wins ties" in the column Ability wins a tie for the player who laid it."""
 
     def has_the_ability(self, seat: int) -> bool:
-        return any(card.columns.get("Ability") == "wins ties" for card in self.laid[seat])
+        return any(card.columns["Ability"] == "wins ties" for card in self.laid[seat])
 
     def break_tie(self, tied: list[int]) -> int:
         favoured = [seat for seat in tied if self.has_the_ability(seat)]

@@ -171,9 +171,9 @@ class Rerun(Result):
             first=self.first_differing,
         )
         unexplained = Message(
-            "No change to a strategy is on record. One may use random numbers of its own, or a "
-            "file or library that has changed; or the changelog lists a change to a built-in one; "
-            "or the run was stored without its strategies' fingerprints.",
+            "No change to a strategy is on record. One, or a variant, may use random numbers of "
+            "its own, or a file or library that has changed; or the changelog lists a change to a "
+            "built-in one; or the run was stored without its strategies' fingerprints.",
         )
         return [[different, *(self.changes or [unexplained])]]
 

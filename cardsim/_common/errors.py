@@ -168,7 +168,7 @@ def not_both(one: str, other: str) -> InputError:
     )
 
 
-def check_choice(name: str | Option, given: object, choices: tuple[object, ...]) -> None:
+def check_choice(name: str | Message | Option, given: object, choices: tuple[object, ...]) -> None:
     if given not in choices:
         raise input_error(
             "common.bad_choice",

@@ -24,12 +24,12 @@ from cardsim._common import (
     write_new_file,
 )
 from cardsim._document import checked_path
-from cardsim._game import Deck, changed_switches, json_number
+from cardsim._game import Deck, changed_switches, json_number, other_headers
 
 from .description import Description, description_text
 from .loading import describe, read_content, read_dataframe
 from .reading.choices import Choices
-from .reading.grid import is_ambiguous
+from .reading.grid import is_ambiguous, is_number
 
 Cells = list[list[Any]]
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
@@ -95,8 +95,11 @@ def faces_of(deck: Deck, attribute: str) -> list[str]:
     return [str(face) for face, name in enumerate(deck.die, 1) if name == attribute]
 
 
-def _table(deck: Deck, marks_faces: bool, marks_order: bool = False) -> Cells:
-    """Marked headers carry the die, and keep an attribute called `total` from being left out."""
+def _table(deck: Deck, marks_faces: bool, drops_text: bool, marks_order: bool = False) -> Cells:
+    """Marked headers carry the die, and keep an attribute called `total` from being left out.
+
+    The other columns of text are dropped only if they would be misread, as a second `name` would.
+    """
 
     def title(attribute: str) -> str:
         faces = " ".join(faces_of(deck, attribute))
@@ -104,9 +107,21 @@ def _table(deck: Deck, marks_faces: bool, marks_order: bool = False) -> Cells:
 
     titles = map(title, deck.attributes) if marks_faces else deck.attributes
     order = f" [{' < '.join(deck.tiers)}]" if marks_order else ""
-    table: Cells = [["name", "element", *titles, "tier" + order]]
-    table += [[card.name, card.element, *card.values, card.tier] for card in deck.cards]
+    others = [
+        header
+        for header in other_headers(deck)
+        if not drops_text and any(map(_is_text, (card.columns.get(header) for card in deck.cards)))
+    ]
+    table: Cells = [["name", "element", *titles, *others, "tier" + order]]
+    table += [
+        [card.name, card.element, *card.values, *map(card.columns.get, others), card.tier]
+        for card in deck.cards
+    ]
     return table if deck.tiers else [row[:-1] for row in table]
+
+
+def _is_text(cell: str | None) -> bool:
+    return bool(cell) and not is_number(cell)
 
 
 def _has_cards_of(read: Deck, deck: Deck) -> bool:
@@ -116,7 +131,7 @@ def _has_cards_of(read: Deck, deck: Deck) -> bool:
 def deck_content(deck: Deck, path: Path) -> bytes:
     """A plain table in the format that the path's suffix names, checked by reading it back."""
     write = WRITERS[checked_path(path, *WRITERS).suffix.lower()]
-    for marks in itertools.product((False, True), repeat=2):
+    for marks in itertools.product((False, True), repeat=3):
         content = write(_table(deck, *marks))
         with contextlib.suppress(InputError):
             read = read_content(content, Choices(), path.name).deck
@@ -148,15 +163,15 @@ def save_deck(deck: Deck, path: PathLike) -> None:
 def to_frame(deck: Deck) -> Any:
     import pandas as pd
 
-    for marks_faces in (False, True):
-        header, *rows = map(plain_cells, _table(deck, marks_faces))
+    for marks in itertools.product((False, True), repeat=2):
+        header, *rows = map(plain_cells, _table(deck, *marks))
         frame: Any = pd.DataFrame(rows, columns=header)
         if deck.tiers:
             frame.isetitem(
                 len(header) - 1, pd.Categorical(frame.iloc[:, -1], deck.tiers, ordered=True)
             )
         with contextlib.suppress(InputError):
-            if marks_faces or _has_cards_of(read_dataframe(frame, Choices()).deck, deck):
+            if _has_cards_of(read_dataframe(frame, Choices()).deck, deck):
                 break
     return frame
 

@@ -20,7 +20,7 @@ from cardsim._document import (
     plain_data,
     with_codes,
 )
-from cardsim._game import DistinctCards, Rules
+from cardsim._game import DistinctCards, Rules, told_apart
 from cardsim._measure import Change, Trial, changes_between, effect_of, figures_of
 from cardsim._requests import CompareRequest, Side
 from cardsim._running import WHOLE_MATCHES, Plan, Runner, describe_deck, job
@@ -274,6 +274,8 @@ def compare(runner: Runner, request: CompareRequest) -> Comparison:
         if run.trial.plan.rules == plans[side].rules:
             sides[side] = plans[side], run.trial.totals.games
     before_trial, after_trial = tables.play_trials(runner, sides, "cards", skill_share=1).values()
+    if request.game and before_trial.totals.to_data() == after_trial.totals.to_data():
+        notify(Message("compare.idle_variant", "The variant changed no game. Does its rule apply?"))
     result = Comparison(before_trial, after_trial, verdicts)
     if page:
         runner.storing(result)
@@ -303,4 +305,7 @@ def _plans(request: CompareRequest) -> tuple[Plan, Plan]:
 
     before = plan_of(request.a)
     after = before if request.b is None else plan_of(request.b)
-    return before, tables.with_variant(with_changes(after, request.changes or {}), request.game)
+    after = tables.with_variant(with_changes(after, request.changes or {}), request.game)
+    if after.variant:
+        before = dataclasses.replace(before, deck=told_apart(before.deck))
+    return before, after

@@ -23,6 +23,7 @@ from cardsim._game import (
     intent_of,
     overrides_between,
     table_size,
+    told_apart,
     with_intent,
     with_switches,
 )
@@ -145,7 +146,9 @@ def at_tables(plan: Plan, sizes: Iterable[int]) -> dict[int, Plan]:
 
 
 def with_variant(plan: Plan, given: VariantLike) -> Plan:
-    return dataclasses.replace(plan, variant=as_variant(given))
+    if given is None:
+        return plan
+    return dataclasses.replace(plan, deck=told_apart(plan.deck), variant=as_variant(given))
 
 
 def with_rules(plan: Plan, players: int, rules: Rules) -> Plan:

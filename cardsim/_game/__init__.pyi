@@ -40,7 +40,9 @@ from .deck import (
     describe_shape as describe_shape,
     intent_of as intent_of,
     notation_of as notation_of,
+    other_headers as other_headers,
     title_of as title_of,
+    told_apart as told_apart,
     with_intent as with_intent,
 )
 from .distinct_cards import DistinctCards as DistinctCards, standing as standing

@@ -304,6 +304,22 @@ def card_ids(deck: Deck) -> tuple[int, ...]:
     )
 
 
+def told_apart(deck: Deck) -> Deck:
+    """For a variant, which may read any column: cards are copies only if those agree too."""
+    ids: dict[object, int] = {}
+    return deck._with_history(
+        card_ids=tuple(
+            ids.setdefault((card_id, *card.columns.items()), len(ids))
+            for card_id, card in zip(card_ids(deck), deck.cards, strict=True)
+        )
+    )
+
+
+def other_headers(deck: Deck) -> list[str]:
+    """Of the columns that the usual rules do not read."""
+    return list(dict.fromkeys(header for card in deck.cards for header in card.columns))
+
+
 def apply_edits(deck: _AnyDeck, edits: Iterable[Edit]) -> _AnyDeck:
     """A copy with the edits made in their order. Every card keeps its id and its row."""
     rows = edited_rows(rows_of(deck.cards, card_ids(deck)), deck.attributes, edits)

@@ -22,13 +22,17 @@ from cardsim._game import (
 from cardsim._strategies import Move, View
 
 from . import showing
-from .pieces import Choice, GameCard, Total, cards_of
+from .pieces import Choice, GameCard, Total, cards_of, check_answer, check_own_names
 
 
 class Game(Result):
     """One game, to be played a move at a time. A subclass is a variant of the rules.
 
     `seed` and `deal` give the cards and rolls of that deal of a run.
+
+    A round is `start_round`, then `take_turn` for each `next_mover`, then `end_round`, whose
+    `go_on` starts the next. A `Choice` is a move: its kind, its cards, and the player's total
+    after it. Lines about `events` and `_history` only keep the record.
     """
 
     def __init__(
@@ -47,6 +51,7 @@ class Game(Result):
         self.seed = checked_seed(seed)
         self.deal = whole_number(Option("deal"), deal, 0)
         self.set_up()
+        check_own_names(self)
         self.start_round()
         self._play_forced_moves()
 
@@ -103,9 +108,10 @@ class Game(Result):
 
     def is_over(self) -> bool:
         """Asked after each round."""
+        short_game_has_ended = self.own_piles
         if self.rules.mode == "short":
-            return self.own_piles
-        return self.own_piles and len(self.deck) in map(self.cards_owned, self.seats)
+            return short_game_has_ended
+        return short_game_has_ended and max(map(self.cards_owned, self.seats)) == len(self.deck)
 
     def score(self, seat: int) -> int:
         """The highest score wins."""
@@ -124,16 +130,16 @@ class Game(Result):
         self.target: Total = 0
 
         drew = [seat for seat in self.turn_order() if self.fill_hand(seat)]
-        self.still_in = self.who_plays(drew)
+        self.still_in = self.who_plays(drew)  # Until they fold, or pass below the target.
         self.unmoved = self.still_in.copy()  # Still to move in the first lap.
-        self.passed: list[int] = []  # Since the latest lay.
+        self.passed: list[int] = []  # Those who have passed or folded since the latest lay.
         self._history[-1]["entrants"] = self.still_in.copy()
         if self.still_in:
             self.rounds += 1
             self.mover = self.still_in[0]
-        elif self.own_piles:
+        elif self.own_piles:  # Nobody has a card to play. Only a variant can bring that about.
             self.finish(has_winner=True)
-        else:
+        else:  # Nobody could fill a hand, which ends the short game.
             self.own_piles = True
             self.go_on()
 
@@ -172,7 +178,8 @@ class Game(Result):
         total = self.totals[seat]
         if seat not in self.unmoved:
             return [Choice("pass", (), total), *lays]
-        if self.pot and (not lays or self.rules.concede == "any-time"):
+        is_opening = not self.pot
+        if not is_opening and (not lays or self.rules.concede == "any-time"):
             return lays + [Choice("fold", (card,), total) for card in self.hand(seat)]
         return lays
 
@@ -189,11 +196,12 @@ class Game(Result):
     def lays(self, seat: int) -> list[Choice]:
         """The round's first set may have any total. The others must reach the target."""
         lays = []
+        is_opening = not self.pot
         for cards in self.sets(seat):
             total = self.totals[seat]
             for card in cards:
                 total += self.value(card, seat)
-            if total >= self.target or not self.pot:
+            if total >= self.target or is_opening:
                 lays.append(Choice("lay", cards, total))
         return lays
 
@@ -272,7 +280,7 @@ class Game(Result):
 
     def go_on(self) -> None:
         """To the next round, or to the end."""
-        if self.is_over():
+        if check_answer("is_over", self.is_over()):
             self.finish(has_winner=True)
         elif self.own_piles and self.rounds >= self.rules.max_rounds:
             self.finish(has_winner=self.rules.at_cap == "count")
@@ -309,7 +317,7 @@ class Game(Result):
         return self.piles[seat] if self.own_piles else self.stock
 
     def draw(self, seat: int, event: str) -> GameCard:
-        """Nothing is ever shuffled. A card is taken at random, and the last takes its place."""
+        """A card taken at random, which is the same as the top card after a shuffle."""
         supply = self.supply(seat)
         order = self._pile_orders[seat] if self.own_piles else self._stock_order
         place = order.below(len(supply))
@@ -351,8 +359,8 @@ class Game(Result):
         if not (self.choices or self.over):
             raise input_error(
                 "game.no_opening",
-                "Seat {seat} opens round {round}, but has no set to lay. Let a single card be a "
-                "set.",
+                "Seat {seat} opens round {round}, but has no set to lay. Have go_together "
+                "return True for a single card.",
                 seat=self.mover,
                 round=self.rounds,
             )

@@ -22,7 +22,8 @@ def choice_like(game: Any, move: object) -> Choice:
             return choice  # type: ignore[no-any-return]
     raise input_error(
         "game.not_legal",
-        "{given} is not one of game.view.legal_moves. A game that is over has none.",
+        "{given} is not one of game.view.legal_moves. Give the move itself, not its number, and "
+        "only until game.over.",
         given=f"{move!r:.120}",
     )
 

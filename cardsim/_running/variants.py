@@ -1,10 +1,11 @@
 """A variant of the rules as a run knows it, and finding one."""
 
+import difflib
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeGuard
 
-from cardsim._common import input_error
+from cardsim._common import input_error, suggestion
 from cardsim._rulebook.game import Game
 from cardsim._strategies import drop_ins
 
@@ -16,11 +17,33 @@ class Variant:
     code: str | None = None  # Its fingerprint, once it is stored.
     cls: type[Game] = field(default=Game, repr=False)  # A stored run has none of its own.
 
+    def __post_init__(self) -> None:
+        """A misspelt method would leave the usual rule in force."""
+        steps = [name for name in vars(Game) if not name.startswith("_")]
+        for name in sorted(set(dir(self.cls)) - set(dir(Game))):
+            is_misspelt = callable(getattr(self.cls, name)) and difflib.get_close_matches(
+                name, steps, cutoff=0.85
+            )
+            if name[0] != "_" and (is_misspelt or not overridden(self.cls)):
+                raise input_error(
+                    "game.unknown_method",
+                    "{variant}.{name} changes no rule, since cardsim.Game has no such method. "
+                    "{hint} If it is a helper, rename it and call it from one that Game has.",
+                    variant=self.name,
+                    name=name,
+                    hint=suggestion(name, steps),
+                )
+
     def __str__(self) -> str:
         return self.name
 
 
 VariantLike = Variant | type[Game] | str | None
+
+
+def overridden(variant: type[Game]) -> set[str]:
+    changed = {name for name in vars(Game) if getattr(variant, name) != getattr(Game, name)}
+    return changed - {"__doc__", "__module__", "__firstlineno__", "__static_attributes__"}
 
 
 def as_variant(given: object) -> Variant | None:
@@ -31,6 +54,8 @@ def as_variant(given: object) -> Variant | None:
     file, suffix, name = str(given).rpartition(".py")
     if suffix and isinstance(given, str | Path):
         path = Path(file + ".py").expanduser()
+        if not path.exists():
+            raise input_error("game.no_file", "There is no file {path}. Check the path.", path=path)
         members = vars(drop_ins.run_source(drop_ins.read_source(path), path))
         classes = {name: cls for name, cls in members.items() if _is_game(cls) and cls is not Game}
         names = [name.removeprefix(":")] if name else list(classes)
@@ -39,15 +64,15 @@ def as_variant(given: object) -> Variant | None:
         if classes:
             raise input_error(
                 "game.which_variant",
-                "Name one of the variants in {path}: {choices:or}.",
+                "Name a class in {path} that is derived from cardsim.Game: {choices:or}.",
                 path=path,
                 choices=[f"{path}:{name}" for name in classes],
             )
     raise input_error(
         "game.not_a_variant",
-        "{given} is not a variant. Give a class derived from cardsim.Game, or its file, as in "
-        "variants.py:Wild.",
-        given=repr(given),
+        "{given} is not a variant. Give a class derived from cardsim.Game, with no brackets after "
+        "it, or its file, as in variants.py:Wild.",
+        given=f"{type(given).__name__}()" if isinstance(given, Game) else repr(given),
     )
 
 

@@ -194,4 +194,6 @@ def test_a_deck_follows_its_file_through_edits_and_no_further():
     out, notes = output_path(fewer, Path("new.csv"))
     assert [note.code for note in notes] == ["editing.plain_table"]
     write_edited(fewer, [SetElement(BIG_IMP, "air")], out)
-    assert out.read_text() == "name,element,a,b\nImp,fire,1,2\nImp,fire,1,2\nImp,air,3,2\n"
+    assert out.read_text() == (
+        "name,element,a,b,notes\nImp,fire,1,2,small\nImp,fire,1,2,small\nImp,air,3,2,large\n"
+    )

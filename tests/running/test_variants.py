@@ -221,6 +221,14 @@ def test_a_description_loads_no_code(folder):
         ("score", lambda self, seat: 0.5, "must be a whole number"),
         ("value", lambda self, card, seat: 0.5, "more decimals"),
         ("go_together", lambda self, cards: False, "no set to lay"),
+        ("go_together", lambda self, cards: (True for _ in cards), "go_together returns must be"),
+        ("is_over", lambda self: None, "is_over returns must be True or False"),
+        ("is_over", lambda self: [False], "is_over returns must be True or False"),
+        ("value", lambda self, card, seat: None, "what is returned by value"),
+        ("value", lambda self, card, seat: card.columns["Ability"], "nothing under 'Ability'"),
+        ("value", lambda self, card, seat: card.values.update(speed=1), "cannot be changed"),
+        ("set_up", lambda self: None, r"must call super\(\)\.set_up"),
+        ("set_up", lambda self: setattr(self, "target", 10), r"sets self\.target afresh"),
         ("is_over", lambda self: 1 / 0, r"ZeroDivisionError.*test_variants\.py, line"),
         (
             "next_leader",
@@ -243,3 +251,63 @@ def test_a_damaged_record_is_refused(folder, event):
     data["events"][3] = event
     (folder / "g.jsonl").write_text(json.dumps(data))
     assert "The record is wrong at event 4" in cli("replay", "g.jsonl").err
+
+
+@pytest.mark.parametrize(
+    ("parent", "name"), [(cardsim.Game, "who_leads"), (cardsim.Game, "scor"), (NextLeads, "scor")]
+)
+def test_a_method_that_overrides_nothing_is_refused(parent, name):
+    variant = type("Misspelt", (parent,), {name: lambda self, seat: 0})
+    with pytest.raises(cardsim.InputError, match=f"Misspelt.{name} changes no rule"):
+        cardsim.simulate("greedy,random", 2, game=variant)
+
+
+class Charmed(cardsim.Game):
+    def value(self, card, seat):
+        return super().value(card, seat) * (3 if card.columns["Ability"] == "charm" else 1)
+
+
+def sheet_with_twins():
+    sheet = cardsim.sample_deck().to_frame().head(16)
+    sheet.iloc[1] = sheet.iloc[0]
+    return sheet.assign(Ability=["charm"] + [""] * 15)
+
+
+def test_cards_that_differ_only_in_an_ability_are_measured_apart():
+    sheet = sheet_with_twins()
+    effects = cardsim.cards(sheet, game=Charmed, games=1500).cards()["effect"]
+    twins = effects[effects.index.str.startswith(sheet["name"][0])].sort_index()
+    assert len(twins) == 2
+    assert twins.iloc[0] > twins.iloc[1]
+    assert len(cardsim.cards(sheet, games=1500).cards()) == 15
+    sides = cardsim.compare(sheet, game=Charmed, games=100)
+    assert "Added" not in str(sides)
+
+
+@pytest.mark.parametrize("suffix", ["frame", "csv", "json", "xlsx"])
+def test_a_deck_that_is_written_keeps_its_abilities(folder, suffix):
+    deck = cardsim.load_deck(sheet_with_twins())
+    copy = deck.to_frame() if suffix == "frame" else f"copy.{suffix}"
+    if suffix != "frame":
+        cardsim.save_deck(deck, copy)
+    abilities = [card.columns["Ability"] for card in cardsim.load_deck(copy).cards]
+    assert abilities == ["charm"] + [""] * 15
+
+
+def test_compare_says_when_a_variant_changed_no_game(capsys):
+    sheet = sheet_with_twins()
+    for ability, is_idle in [("charm", False), ("Charm", True)]:
+        cardsim.compare(sheet.replace("charm", ability), game=Charmed, games=100)
+        assert ("changed no game" in capsys.readouterr().err) == is_idle
+
+
+def test_a_tie_is_told_with_its_total_whoever_takes_it():
+    class FirstSeatTakesTies(cardsim.Game):
+        def break_tie(self, tied):
+            return 0
+
+    results = cardsim.simulate("greedy,greedy,greedy", GAMES, game=FirstSeatTakesTies)
+    stories = "".join(str(results.replay(game)) for game in range(GAMES))
+    assert "Seats 1 and 2 tie at" in stories
+    assert "tie at 0." not in stories
+    assert "leads first" not in str(results)

@@ -12,7 +12,7 @@ from PIL import Image, ImageOps
 from cardsim._common import InputError, Message, Option, input_error, matching, notify, suggestion
 from cardsim._deck_io import Decoration, Original, one_each
 from cardsim._deck_io.reading import vocabulary
-from cardsim._game import Card, Deck, intent_of, notation_of
+from cardsim._game import Card, Deck, intent_of, notation_of, other_headers
 
 # Of one picture.
 MOST_MEGABYTES = 20
@@ -55,7 +55,7 @@ def faces_of(deck: Deck) -> list[Face]:
 
 def _headers(deck: Deck, option: str, usual_words: frozenset[str]) -> list[str]:
     """Of the column that the option names, or else of those with a usual header."""
-    known = list(dict.fromkeys(header for card in deck.cards for header in card.columns))
+    known = other_headers(deck)
     given = getattr(intent_of(deck), option)
     if given is None:
         return [header for header in known if vocabulary.word(header) in usual_words]

@@ -24,15 +24,16 @@ from cardsim._engine.scalar import following
 from cardsim._game import MAX_HAND_SIZE
 from cardsim._rulebook.game import Game
 from cardsim._rulebook.mirror import Steps, cannot_follow, follow, show_values
-from cardsim._rulebook.pieces import Choice, seat_bits
+from cardsim._rulebook.pieces import Choice, cards_of, check_answer, seat_bits
 from cardsim._strategies import cards_by_face, move_shapes, without_decorator
 
 from ..plan import Plan
+from ..variants import overridden
 from .seated_strategies import MisplayError, overseen, raised
 from .table import NO_SIGNAL, Chunk, ChunkPlayer, Keep, Signal, Table, heed
 
 # A variant that changes nothing else has the usual laps.
-_BETWEEN_LAPS = {"next_leader", "break_tie", "is_over", "score", "__doc__", "__module__"}
+_BETWEEN_LAPS = {"next_leader", "break_tie", "is_over", "score"}
 
 
 class VariantTable(Table):
@@ -64,9 +65,8 @@ class _VariantPlayer(ChunkPlayer):
         self._job_address = address(self._job)
         self._printed = value_table(table.plan.deck)
         assert table.plan.variant
-        self._variant = variant = table.plan.variant.cls
-        changed = {name for name in vars(Game) if getattr(variant, name) != getattr(Game, name)}
-        self._has_usual_laps = changed <= _BETWEEN_LAPS
+        self._variant = table.plan.variant.cls
+        self._has_usual_laps = overridden(self._variant) <= _BETWEEN_LAPS
         if keep.logs or keep.moves:
             self._chunk.stories = np.empty(len(games), object)
 
@@ -88,7 +88,12 @@ class _VariantPlayer(ChunkPlayer):
                     game=number,
                     problem=problem.message
                     if isinstance(problem, WordedError)
-                    else describe_exception(problem),
+                    else Message(
+                        "{problem}. Check what is returned by {methods:and}. A set_up must "
+                        "call super().set_up(), and use no name that Game has.",
+                        problem=describe_exception(problem),
+                        methods=sorted(overridden(self._variant)),
+                    ),
                 )
                 raise StrategyError(failure, number) from problem
         return self._chunk
@@ -97,6 +102,8 @@ class _VariantPlayer(ChunkPlayer):
         plan = self._table.plan
         deal = number // plan.games_per_deal
         game = self._variant(plan.players, plan.deck, plan.rules, plan.seed, deal)
+        # A generator that lacks its `all` would pass for True.
+        check_answer("go_together", game.go_together(cards_of(plan.deck)[:1]))
         following.begin(self._job_address)
         steps = Steps(game._history, plan.deck.scale)
         told = 0

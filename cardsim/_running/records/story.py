@@ -302,7 +302,7 @@ class Teller:
             )
         _, seat = due
         if len(game.in_round) > 1:
-            self._tell_tie(game.in_round, game.totals[seat])
+            self._tell_tie(game.in_round, game.totals[game.in_round[0]])
         if len(game.in_round) > 1 and not game.setup.variant:
             self._add(said("No tied player can draw, so the first in turn order wins."))
         stock = said("Stock: {count}.", count=len(game.stock))
