@@ -15,7 +15,8 @@ from benchmark import PlainGreedy, PlainRandom
 
 import cardsim
 
-DECK = cardsim.load_deck(Path(__file__).with_name("deck-60.csv"))
+SHEET = cardsim.load_deck(Path(__file__).with_name("deck-60.csv")).to_frame()
+DECK = cardsim.load_deck(SHEET.assign(Ability=(["wins ties"] + [""] * 9) * 6))
 ROUNDS, GAMES = 7, 1500
 
 
