@@ -9,7 +9,6 @@ from typing import Literal
 
 import numpy as np
 
-from cardsim._common import AnyArray
 from cardsim._engine import (
     CHECKPOINTS,
     NOBODY,
@@ -24,7 +23,7 @@ from cardsim._engine import (
     filled,
 )
 from cardsim._game import MAX_HAND_SIZE, DistinctCards
-from cardsim._running import Chunk, Keep, Plan, Settings, Work
+from cardsim._running import Chunk, Keep, Plan, Work
 
 from .metrics import DRAWN_GAMES, METRICS, TIED_ROUNDS, UNFINISHED, Metric
 from .rows import WIN, Rows, rows_of, wins_by_seat, wins_by_strategy
@@ -66,17 +65,14 @@ def _table_totals(plan: Plan, watched: Watched, chunk: Chunk) -> Totals:
         totals.moments.update(Totals.of({watched: _comebacks(rows)}, games, games_per_deal).moments)
     if watched == "cards":
         # A card is dealt in one game, and its effect is on that game.
-        plan = plan.of_games
-        chunk = chunk.games or chunk
-        add_card_sums(totals, plan, chunk, wins_by_seat(rows_of(chunk, plan.players)))
+        _add_card_sums(totals, plan.of_games, chunk.games or chunk)
     return totals
 
 
 def _counts(rows: Rows, metrics: Iterable[Metric]) -> dict[str, list[Count]]:
-    wins = wins_by_seat(rows)
     return {
-        "seats": [Count(won, WIN) for won in wins],
-        "strategies": [Count(won, WIN) for won in wins_by_strategy(rows, wins)],
+        "seats": [Count(won, WIN) for won in wins_by_seat(rows)],
+        "strategies": [Count(won, WIN) for won in wins_by_strategy(rows)],
         **{metric.name: [metric.count(rows)] for metric in metrics if metric.count},
     }
 
@@ -112,7 +108,6 @@ class _Job(Struct):
     distinct_of: Int16s  # By card number: the distinct card that it is a copy of.
     element_of: Int16s
     wins: Ints  # [players, deals]
-    stakes: Ints  # [deals]: the most that a seat could win.
     # Room to work in, zeroed: a part and a whole for each distinct card, and then for each element.
     in_deal: Ints
     first_element: int
@@ -128,25 +123,25 @@ def _sum_deals(job: _Job) -> None:
     deals = -(-job.games // job.games_per_deal)
     for deal in range(deals):
         first = deal * job.games_per_deal
+        games = min(job.games_per_deal, job.games - first)
         for attribute in range(job.attributes):
             rounds = ties = contests = margins = 0
-            for game in range(first, min(first + job.games_per_deal, job.games)):
+            for game in range(first, first + games):
                 counts = as_details(job.details + game * job.details_size).by_attribute
-                rounds = rounds + counts[2 * attribute]
-                ties = ties + counts[2 * attribute + 1]
+                rounds += counts[2 * attribute]
+                ties += counts[2 * attribute + 1]
                 counts = as_card_stats(job.game_stats + game * job.card_stats_size).by_attribute
                 contests += counts[2 * attribute]
                 margins += counts[2 * attribute + 1]
             _add(job.ties + _RATIO_FIELDS * attribute, ties, rounds)
             _add(job.margins + _RATIO_FIELDS * attribute, margins, contests)
         opening = as_card_stats(job.game_stats + first * job.card_stats_size).opening
-        _add_holders(job, opening, deal, deals)
+        _add_holders(job, opening, deal, deals, WIN * games)
 
 
 @compiled
-def _add_holders(job: _Job, opening: Ints, deal: int, deals: int) -> None:
-    """The wins of those who were dealt each distinct card and element."""
-    stake = job.stakes[deal]
+def _add_holders(job: _Job, opening: Ints, deal: int, deals: int, stake: int) -> None:
+    """The wins of those who were dealt each distinct card and element, out of `stake` each."""
     in_deal = job.in_deal
     first_element = job.first_element
     block = job.blocks + 2 * first_element * ((job.first_deal + deal) % BLOCKS)
@@ -157,14 +152,10 @@ def _add_holders(job: _Job, opening: Ints, deal: int, deals: int) -> None:
             _add_pair(in_deal, card, won, stake)
             _add_pair(in_deal, first_element + job.element_of[card], won, stake)
             _add_pair(block, card, won, stake)
-    has_few_elements = job.elements <= job.players * job.hand_size
     for seat in range(job.players):
         for slot in range(job.hand_size):
-            card = job.distinct_of[opening[seat * MAX_HAND_SIZE + slot]]
-            _close_deal(job, card)
-            if not has_few_elements:
-                _close_deal(job, first_element + job.element_of[card])
-    for element in range(job.elements if has_few_elements else 0):
+            _close_deal(job, job.distinct_of[opening[seat * MAX_HAND_SIZE + slot]])
+    for element in range(job.elements):
         _close_deal(job, first_element + element)
 
 
@@ -191,8 +182,7 @@ def _add(ratio: Ints, part: int, whole: int) -> None:
     ratio[5] += whole * whole
 
 
-def add_card_sums(totals: Totals, plan: Settings, chunk: Chunk, wins: AnyArray) -> None:
-    """`wins` is [seats, games]."""
+def _add_card_sums(totals: Totals, plan: Plan, chunk: Chunk) -> None:
     assert chunk.details is not None
     assert chunk.game_stats is not None
     distinct = DistinctCards(plan.deck)
@@ -201,8 +191,8 @@ def add_card_sums(totals: Totals, plan: Settings, chunk: Chunk, wins: AnyArray) 
     holders = np.zeros((groups, _RATIO_FIELDS), np.int64)
     ties, margins = np.zeros((2, len(deck.attributes), _RATIO_FIELDS), np.int64)
     by_block = np.zeros((BLOCKS, len(distinct), 2), np.int64)
-    wins = np.ascontiguousarray(by_deal(wins, plan.games_per_deal))
-    stakes = by_deal(np.full(len(chunk.outcomes), WIN), plan.games_per_deal)
+    wins_by_game = wins_by_seat(rows_of(chunk, plan.players))
+    wins = np.ascontiguousarray(by_deal(wins_by_game, plan.games_per_deal))
     in_deal = np.zeros((groups, 2), np.int64)
     job = filled(
         _Job,
@@ -220,7 +210,6 @@ def add_card_sums(totals: Totals, plan: Settings, chunk: Chunk, wins: AnyArray) 
         distinct_of=distinct.of_card,
         element_of=distinct.elements,
         wins=wins,
-        stakes=stakes,
         in_deal=in_deal,
         first_element=len(distinct),
         holders=holders,

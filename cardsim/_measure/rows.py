@@ -68,8 +68,8 @@ def in_parts(parts: Iterable[Rows], size: int) -> Iterator[Rows]:
         while start < count:
             taken = min(room, count - start)
             waiting.append(sliced(rows, start, start + taken))
-            start = start + taken
-            room = room - taken
+            start += taken
+            room -= taken
             if not room:
                 yield joined(waiting)
                 waiting = []
@@ -83,10 +83,9 @@ def wins_by_seat(rows: Rows) -> NDArray[np.int8]:
     return _WINS[: len(rows["seating"])].take(rows["winners"], axis=1)
 
 
-def wins_by_strategy(rows: Rows, by_seat: NDArray[np.int8] | None = None) -> NDArray[np.int8]:
-    """[strategies, games], in sixtieths. `by_seat` spares working that out again."""
-    if by_seat is None:
-        by_seat = wins_by_seat(rows)
+def wins_by_strategy(rows: Rows) -> NDArray[np.int8]:
+    """[strategies, games], in sixtieths."""
+    by_seat = wins_by_seat(rows)
     seating = np.ascontiguousarray(rows["seating"])
     return np.array(
         [(by_seat * (seating == entry)).sum(axis=0, dtype=np.int8) for entry in range(len(seating))]

@@ -134,7 +134,7 @@ def by_deal(counts: AnyArray, games_per_deal: int) -> Numbers:
     return sums
 
 
-def by_block(deals: Numbers, first_deal: int, blocks: int = BLOCKS) -> Numbers:
+def by_block(deals: Numbers, first_deal: int, blocks: int) -> Numbers:
     start = first_deal % blocks
     padded = np.zeros((start + len(deals)) // blocks * blocks + blocks, np.int64)
     padded[start : start + len(deals)] = deals

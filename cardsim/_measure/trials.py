@@ -17,7 +17,7 @@ from cardsim._engine import CHECKPOINTS
 from cardsim._game import Deck, DistinctCards, Names, intent_of
 from cardsim._running import Plan
 
-from .estimates import UNKNOWN, Errors, Estimate, joint_z
+from .estimates import Errors, Estimate, joint_z
 from .totals import Totals
 
 # The strategy that stands for a skilled player.
@@ -149,7 +149,7 @@ class CardFigures:
         return self._spread(self._tier_values, self._in_tiers.sum(axis=0))
 
     def _weighted_sum(self, weights: Floats, values: Floats, errors: Floats) -> Estimate:
-        value = float(weights @ values) if weights.any() else UNKNOWN.value
+        value = float(weights @ values) if weights.any() else math.nan
         return Estimate.around(value, Errors(weights @ errors, 1 / self._totals.games))
 
     def _spread(self, deviations: Floats, parts_in_mean: Floats) -> Estimate:
