@@ -9,7 +9,16 @@ from cardsim._common import Message, Quantity, input_error, percent
 from cardsim._document import Block, Document, Result, Row, Table, frame, interval_cell
 from cardsim._engine import SITUATIONS
 from cardsim._game import table_size
-from cardsim._measure import WIN, Count, Estimate, Totals, rows_of, run_work, wins_by_strategy
+from cardsim._measure import (
+    WIN,
+    Count,
+    Estimate,
+    Totals,
+    fair_share,
+    rows_of,
+    run_work,
+    wins_by_strategy,
+)
 from cardsim._requests import DisagreementsRequest, PopulationRequest
 from cardsim._running import (
     Chunk,
@@ -163,11 +172,7 @@ def disagreements(runner: Runner, request: DisagreementsRequest) -> Disagreement
     runner.expect(games * len(runs))
     all_totals = runner.totals(runs)
     *worths, edge = (
-        # An unfinished game is won by nobody, so it lowers the even share.
-        totals.ratio("strategies")
-        .share()
-        .less((1 - totals.ratio("unfinished").value) / plan.players)
-        for totals in all_totals
+        totals.ratio("strategies").share().less(fair_share(totals)) for totals in all_totals
     )
 
     # The second strategy is asked for its move at each decision of a sample of the games.

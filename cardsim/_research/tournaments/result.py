@@ -18,6 +18,7 @@ from cardsim._analysis.storage import metadata
 from cardsim._common import (
     Data,
     Files,
+    Floats,
     Numbers,
     Quantity,
     __version__,
@@ -88,6 +89,7 @@ class Share(NamedTuple):
     """A strategy's share of wins or of points, and how the games behind it ended."""
 
     ratio: Ratio
+    errors: Floats  # To first order, each block's part in the error of its value.
     games: int
     drawn: int
     unfinished: int
@@ -129,7 +131,6 @@ class Tournament(Result):
         self._games_per_table = games_per_table = int(board.games[0])
         self._deals = deals = -(-games_per_table // schedule.players)
         self._unfinished_rate = float(board.unfinished.sum() / board.games.sum())
-        self._has_equilibrium = schedule.players == 2 and not schedule.one_against_all
         played = json_text(count_of_games(schedule, int(board.games.sum())))  # In English.
         self._heading = (
             f"{played} at {len(board.games):,} "
@@ -141,7 +142,7 @@ class Tournament(Result):
         at_stake = points + points.swapaxes(1, 2)
         # The first two strategies always meet, for the same stake in each game.
         games_by_block = at_stake[:, 0, 1] // (at_stake[:, 0, 1].sum() // games_per_table)
-        labels = schedule.labels
+        labels = self.strategies
         # [table, strategy]
         seats = np.array([np.bincount(table, minlength=len(labels)) for table in schedule.tables])
 
@@ -149,9 +150,10 @@ class Tournament(Result):
             # The scatter of blocks estimates that of the deals in them. They are summed in Python's
             # integers, since the squares of a long tournament would overflow NumPy's.
             ratio = replace(Ratio.of(part.astype(object), whole.astype(object)), deals=deals)
+            errors = (part - ratio.value * whole) / ratio.whole
             is_shared = seats[:, strategies].all(axis=1)
             endings = board.games, board.drawn, board.unfinished
-            return Share(ratio, *(int(games @ is_shared) for games in endings))
+            return Share(ratio, errors, *(int(games @ is_shared) for games in endings))
 
         self._win_shares = {
             label: share(
@@ -194,9 +196,9 @@ class Tournament(Result):
                 {"strategy": strategy, "opponent": opponent, **score.data("score")}
                 for (strategy, opponent), score in self._scores.items()
             ],
-            "differences": self._difference_rows(self.strategies[-1]),
+            "differences": self._differences(self.strategies[-1]),
             "cycles": self.cycles(),
-            "equilibrium": self._mix() if self._has_equilibrium else None,
+            "equilibrium": self._mix(),
             "sequential": evidence
             and {
                 "verdict": evidence.verdict,
@@ -237,7 +239,7 @@ class Tournament(Result):
         """
         rival = self.strategies[-1] if against is None else against
         check_choice("against", rival, tuple(self.strategies))
-        if not (rows := self._difference_rows(rival)):
+        if not (rows := self._differences(rival)):
             raise input_error(
                 "research.no_common_rival",
                 "Fewer than two strategies have played {name}. Enter two others beside it.",
@@ -245,30 +247,20 @@ class Tournament(Result):
             )
         return frame(rows).set_index(["strategy", "other"])
 
-    def _difference_rows(self, rival: str) -> list[Data]:
-        return [
-            {"strategy": first, "other": second, "against": rival, **gap.data("difference")}
-            for (first, second), gap in self._differences(rival).items()
-        ]
-
-    def _differences(self, rival: str) -> dict[tuple[str, str], Estimate]:
-        column = self.strategies.index(rival)
-        scores = {}
-        for row, name in enumerate(self.strategies):
-            if (name, rival) in self._scores:
-                won = self._points[:, row, column]
-                at_stake = won + self._points[:, column, row]
-                score = won.sum() / at_stake.sum()
-                scores[name] = float(score), (won - score * at_stake) / at_stake.sum()
-        gaps = {}
-        for first, second in itertools.combinations(scores, 2):
-            (score, errors) = scores[first]
-            (other_score, other_errors) = scores[second]
+    def _differences(self, rival: str) -> list[Data]:
+        met_rival = [name for name in self.strategies if (name, rival) in self._scores]
+        rows = []
+        for first, second in itertools.combinations(met_rival, 2):
+            score = self._scores[first, rival]
+            other = self._scores[second, rival]
             # An imaginary block with no error lets a single deal have an interval too.
-            paired = Errors(np.append(errors - other_errors, 0), 1 / self._games_per_table)
-            gap = Estimate.around(score - other_score, paired)
-            gaps[first, second] = Estimate(*np.clip(list(gap), -1, 1).tolist())
-        return gaps
+            paired = Errors(np.append(score.errors - other.errors, 0), 1 / self._games_per_table)
+            gap = Estimate.around(score.ratio.value - other.ratio.value, paired)
+            gap = Estimate(*np.clip(list(gap), -1, 1).tolist())
+            rows.append(
+                {"strategy": first, "other": second, "against": rival, **gap.data("difference")}
+            )
+        return rows
 
     def cycles(self) -> list[tuple[str, ...]]:
         """Circles in which each strategy significantly beats the next, and the last the first."""
@@ -282,16 +274,18 @@ class Tournament(Result):
 
     def equilibrium(self) -> "pd.DataFrame":
         """How often to pick each strategy so that none of them beats you. For two players."""
-        if not self._has_equilibrium:
+        if not (mix := self._mix()):
             raise input_error(
                 "research.no_equilibrium",
                 "Only a round robin at tables of two has an equilibrium mix. Play one with "
                 "{players=2}.",
             )
-        rows = [{"strategy": name, "weight": weight} for name, weight in self._mix().items()]
+        rows = [{"strategy": name, "weight": weight} for name, weight in mix.items()]
         return frame(rows, "strategy")
 
-    def _mix(self) -> dict[str, float]:
+    def _mix(self) -> dict[str, float] | None:
+        if self._schedule.players > 2 or self._schedule.one_against_all:
+            return None
         weights = equilibrium_mix(self._points.sum(axis=0) / (AHEAD * self._games_per_table))
         return dict(zip(self._schedule.labels, weights, strict=True))
 
@@ -336,9 +330,10 @@ class Tournament(Result):
     def _against_the_last(self) -> Block:
         rival = self.strategies[-1]
         rows = list[Row]()
-        for (first, second), estimate in self._differences(rival).items():
+        for row in self._differences(rival):
+            estimate = row["difference"], row["low"], row["high"]
             gap = Quantity(estimate, "points", signed=True, decimals=1)
-            pair: Row = {"Strategy": first, "Compared with": second}
+            pair: Row = {"Strategy": row["strategy"], "Compared with": row["other"]}
             rows.append({**pair, "Difference (points)": gap, "95% interval": interval_cell(gap)})
         meaning = f"Difference: how much more often it finishes above {rival}, on the same deals."
         return [Table(rows), meaning] if rows else None

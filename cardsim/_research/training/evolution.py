@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from cardsim._common import Data, Floats
-from cardsim._measure import WIN, rows_of, wins_by_seat
+from cardsim._measure import WIN, rows_of, wins_by_strategy
 from cardsim._running import Chunk, Plan, Runner, Work
 from cardsim._strategies import SHAPE, BaseStrategy, Learned, TrainedWeights
 
@@ -71,7 +71,7 @@ class Evolution:
         """All the candidates play the same deals, about `games` each."""
         rivals, candidates = self._begin_generation()
         table = self._table
-        players = self._table.players
+        players = table.players
         sure_lead = _SURE_LEAD[table.rules.mode] * len(table.deck)
 
         def merit(chunk: Chunk) -> float:
@@ -80,7 +80,7 @@ class Evolution:
             is_mine = rows["seating"] == 0
             scores = rows["scores"]
             lead = (scores * is_mine).sum(axis=0) - (scores * ~is_mine).max(axis=0)
-            wins = (wins_by_seat(rows) * is_mine).sum(axis=0)
+            wins = wins_by_strategy(rows)[0]
             return float(np.clip(lead / sure_lead, -1, 1).mean() + 0.1 * wins.mean() / WIN)
 
         run_games = max(1, games // len(rivals) // players) * players

@@ -12,7 +12,6 @@ from numpy.random import RandomState
 
 from cardsim._common import (
     TICK_SECONDS,
-    AnyArray,
     Data,
     Message,
     Numbers,
@@ -208,7 +207,7 @@ class NetworkTraining:
                 check_cancelled()
             parts = [lessons for task in tasks if (lessons := task.result())]
             batches = batches[-_REMEMBERED:]
-            batches.append(Lessons(*map(_joined, zip(*parts, strict=True))))
+            batches.append(Lessons(*map(np.concatenate, zip(*parts, strict=True))))
             runner.advance(size)
 
     def _learn(self, latest: Lessons, again: Lessons, rate: float, temperature: float) -> None:
@@ -217,11 +216,6 @@ class NetworkTraining:
             gradients = GRADIENTS[network](self._layers[network], lessons, temperature)
             for name, gradient in gradients.items():
                 self._optimisers[network, name].step(gradient, rate)
-
-
-def _joined(parts: Sequence[AnyArray]) -> AnyArray:
-    """As bytes, which is several times quicker than field by field."""
-    return np.concatenate([part.view(np.uint8) for part in parts]).view(parts[0].dtype)
 
 
 def _first_weights(random: RandomState) -> Floats:
