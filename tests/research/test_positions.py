@@ -5,6 +5,7 @@ import functools
 import itertools
 import pickle
 import random
+import re
 from fractions import Fraction
 
 import numpy as np
@@ -190,6 +191,15 @@ def test_any_kind_of_strategy_plays_on_alike_wherever_it_runs(position):
         cardsim.evaluate(pickle.loads(pickle.dumps(position)), "greedy", 60, jobs=2).moves()
     )
     assert all(each.equals(tables[0]) for each in tables)
+
+
+def test_a_win_share_and_a_loss_are_each_printed_with_their_own_interval(position):
+    evaluation = cardsim.evaluate(position, "greedy", 400)
+    worst = evaluation.moves().iloc[-1]
+    (line,) = (line for line in str(evaluation).splitlines() if line.startswith(worst.description))
+    printed = [float(number) / 100 for number in re.findall(r"-?\d+\.\d", line)]
+    columns = ["win_share", "low", "high", "loss", "loss_low", "loss_high"]
+    assert printed == pytest.approx(list(worst[columns]), abs=0.001)
 
 
 def test_playing_on_gives_the_value_of_the_move_that_the_strategy_makes(position):

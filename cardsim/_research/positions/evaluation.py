@@ -121,7 +121,9 @@ class Evaluation(Result):
                     Message("Win share"): wins,
                     Message("95% interval"): interval_cell(wins),
                     Message("Loss (points)"): None if is_best else points,
-                    Message("95% interval"): (None if is_best else interval_cell(points)),
+                    Message("evaluate.loss_interval", "95% interval"): (
+                        None if is_best else interval_cell(points)
+                    ),
                 }
             )
         return [Table(rows), self._notes]
