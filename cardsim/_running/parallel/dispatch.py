@@ -1,6 +1,5 @@
 """Cutting runs into chunks, and handing them to this thread, other threads or processes."""
 
-import collections
 import contextlib
 import dataclasses
 import functools
@@ -27,6 +26,7 @@ from cardsim._common import (
 from cardsim._engine import allocate
 from cardsim._strategies import drop_ins
 
+from ..plan import Plan
 from ..play.lane_table import LaneTable, lane_table
 from ..play.table import CHECK_INTERRUPT, STOP
 from ..play.work import (
@@ -148,22 +148,19 @@ def _play_alike(
     runs: list[Run], is_compiled: bool, jobs: int | None, cluster: Cluster | None
 ) -> InOrder:
     """Runs that want the same kind of workers."""
-    handed_out: collections.deque[Run] = collections.deque()
-
-    def hand_out() -> Iterator[tuple[Run, range]]:
-        for run in runs:
-            for games in run.chunks(may_guess_pace=len(runs) > 1):
-                handed_out.append(run)
-                yield run, games
+    may_guess_pace = len(runs) > 1
+    # Chunks come back in the order in which they were handed out.
+    chunks, handed_out = itertools.tee(
+        (run, games) for run in runs for games in run.chunks(may_guess_pace)
+    )
 
     def take_back(played: Played[Any]) -> Played[Any]:
-        run = handed_out.popleft()
-        run.learn_pace(played.games, played.seconds)
+        run, games = next(handed_out)
+        run.learn_pace(games, played.seconds)
         played.run = run.number
         return played
 
     signal = allocate(np.int64)
-    chunks = hand_out()
     workers, are_asked_for = (cluster, True) if cluster else _local_workers(runs, is_compiled, jobs)
     if not (is_compiled or are_asked_for):
         # Play in this thread. Only a command moves to workers, and only if a run proves long: a
@@ -172,9 +169,10 @@ def _play_alike(
         with ticking(lambda: signal.fill(CHECK_INTERRUPT)):
             for run, games in chunks:
                 yield take_back(play_chunk(run.work, run.table, games, signal))
-                if run.is_worth_workers:
-                    _tell_how_to_speed_up(run)
-                if may_move and run.is_worth_workers:
+                if not run.is_worth_workers:
+                    continue
+                _tell_how_to_speed_up(run.work.plan)
+                if may_move:
                     with contextlib.suppress(InputError):
                         for later_run in runs:
                             _pack(later_run)
@@ -200,13 +198,9 @@ def _play_alike(
             signal.fill(STOP)
 
 
-def _tell_how_to_speed_up(run: Run) -> None:
-    for strategy in run.work.plan.everyone:
-        if (
-            strategy._kind == "plain"
-            and not run.work.plan.variant
-            and may_be_edited(type(strategy))
-        ):
+def _tell_how_to_speed_up(plan: Plan) -> None:
+    for strategy in plan.everyone:
+        if strategy._kind == "plain" and not plan.variant and may_be_edited(type(strategy)):
             notify_once(
                 Message(
                     "running.could_compile",
@@ -279,7 +273,7 @@ def _unpack(sent: bytes) -> tuple[Work[Any], AnyTable]:
             cause=describe_exception(problem),
         ) from None
     lanes = in_lanes and lane_table(work.plan.of_games)
-    return work, lanes.loaded() if lanes else scalar_table(work.plan.of_games)
+    return work, lanes.loaded() if lanes else scalar_table(work.plan)
 
 
 def _play_pickled(sent: bytes, games: range) -> Played[Any]:

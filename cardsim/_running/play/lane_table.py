@@ -54,8 +54,7 @@ class LaneTable:
             return np.ascontiguousarray(np.stack(np.broadcast_arrays(*both), -1), shape.dtype)
 
         self._values = pairs(setup.values[:, 1:], setup.worths[1:])
-        deck = pairs(np.arange(len(plan.deck)), setup.elements[1:])
-        self._stocks = np.tile(deck, (1 + shape.width, 1))
+        self._stock = pairs(np.arange(len(plan.deck)), setup.elements[1:])
         self._margin_units = margin_units(plan.deck).astype(np.int64)
         # Strategies that play alike make one group, and take their turns together.
         styles: list[Any] = [
@@ -102,7 +101,7 @@ class LaneTable:
         chunk = Chunk.empty(plan, games, keep)
         seat_games, play_lanes, play_rounds, *turns = self.kernels
         # The driver gets only their addresses, so these names keep them alive.
-        stocks = self._stocks.copy()
+        stocks = np.tile(self._stock, (1 + shape.width, 1))
         bags = allocate(np.int16, shape.width * (plan.players + 1) * setup.bag_size)
         lane_moves = allocate(np.int16, shape.width * state.MOVE_ROOM) if keep.moves else None
         fates = allocate(np.int64, len(plan.deck) * state.FATES) if keep.card_stats else None

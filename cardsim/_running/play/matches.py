@@ -10,7 +10,13 @@ from ..plan import Plan
 from .table import Chunk
 
 _SUMMED = ("rounds", "tied_rounds", "turns", "decisions")
-_SUMMED_DETAILS = ("short_rounds", "lead_changes", "ties_by_turn_order", "ties_by_depth")
+_SUMMED_DETAILS = (
+    "short_rounds",
+    "lead_changes",
+    "ties_by_turn_order",
+    "ties_by_depth",
+    "by_attribute",
+)
 
 
 def games_behind(plan: Plan, matches: range) -> range:
@@ -52,7 +58,7 @@ def as_matches(plan: Plan, matches: range, games: Chunk) -> Chunk:
     if games.details is not None:
         details = games.details.take(numbers)
         chunk.details = games.details.take(numbers[-1])
-        for name in (*_SUMMED_DETAILS, "by_attribute"):
+        for name in _SUMMED_DETAILS:
             chunk.details[name] = details[name].sum(axis=0)
         # As though the rounds that a player sat out had all come at the end.
         out_after = by_seat(details["out_after"])

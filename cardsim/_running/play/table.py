@@ -389,29 +389,26 @@ class ChunkPlayer:
             Message("strategy.failed", "{failure}\n{advice}", failure=what, advice=None),
             place["game"],
         )
+        advice = None
         if misplay.needs_batch:
-            failure.with_advice(
-                Message(
-                    "strategy.fails_only_in_batch",
-                    "It fails only when given several games together, so repeat this run to see "
-                    "it again. Each member of a batch view has a row for every game.",
-                )
+            advice = Message(
+                "strategy.fails_only_in_batch",
+                "It fails only when given several games together, so repeat this run to see "
+                "it again. Each member of a batch view has a row for every game.",
             )
         elif plan.deals_per_order != 1:
-            failure.with_advice(
-                Message(
-                    "strategy.failed_in_match",
-                    "That number counts the single games of all the matches. Only a run with the "
-                    "rule match=1 can replay a game.",
-                )
+            advice = Message(
+                "strategy.failed_in_match",
+                "That number counts the single games of all the matches. Only a run with the "
+                "rule match=1 can replay a game.",
             )
         elif plan.is_usual:
-            failure.with_advice(plan.how_to_replay(place["game"]))
+            advice = plan.how_to_replay(failure.game)
             failure.plan = plan
         failure.place = place
         failure.seating = self._slots["seating"][slot].tolist()
         failure.log = self.log(slot).tolist() if self._logs else []
-        return failure
+        return failure.with_advice(advice)
 
 
 @functools.cache

@@ -92,7 +92,8 @@ def expected_seconds(plan: Plan, games: int, table: AnyTable | None) -> float:
     rounds = cards / _TURNS_PER_ROUND
     if plan.rules.mode == "full":
         rounds += min(cards * cards / 7, plan.rules.max_rounds)
-    seconds = rounds * _TURNS_PER_ROUND * _TURN_SECONDS * plan.games_in_match
+    seconds = rounds * _TURNS_PER_ROUND * _TURN_SECONDS
+    games *= plan.games_in_match
     if isinstance(table, LaneTable):  # Lanes stand idle while the last games end.
         return seconds * (games + table.shape.width) / table.speed_up
     return seconds * games
@@ -100,9 +101,6 @@ def expected_seconds(plan: Plan, games: int, table: AnyTable | None) -> float:
 
 def choose_table(plan: Plan, keep: Keep, games: int, games_ahead: int) -> AnyTable:
     """`games_ahead` is all that the job has yet to play, over which compiling can be repaid."""
-    games = games * plan.games_in_match
-    games_ahead = games_ahead * plan.games_in_match
-    plan = plan.of_games
     if plan.variant:
         return scalar_table(plan)
     forced = os.environ.get(VARIABLE, "").strip().lower()
@@ -113,7 +111,7 @@ def choose_table(plan: Plan, keep: Keep, games: int, games_ahead: int) -> AnyTab
             variable=VARIABLE,
             given=forced,
         )
-    lanes = None if forced == "scalar" or keep.logs else lane_table(plan)
+    lanes = None if forced == "scalar" or keep.logs else lane_table(plan.of_games)
     if lanes is None and forced == "lanes":
         say_once(
             Message(
@@ -124,7 +122,7 @@ def choose_table(plan: Plan, keep: Keep, games: int, games_ahead: int) -> AnyTab
             )
         )
     if lanes is None or (forced != "lanes" and lanes.speed_up < _CLEARLY_QUICKER):
-        return Table(plan)
+        return scalar_table(plan)
     compiling = lanes.compile_seconds
     if not play_games.is_compiled:
         kinds = {type(strategy) for strategy in plan.strategies}
@@ -137,15 +135,15 @@ def choose_table(plan: Plan, keep: Keep, games: int, games_ahead: int) -> AnyTab
     ticks_lost = int(saved / _TICK_SECONDS)
     if ticks_lost > 0 and add_to_count(str(lanes.shape), ticks_lost) * _TICK_SECONDS > compiling:
         return lanes.loaded()
-    return Table(plan)
+    return scalar_table(plan)
 
 
 def scalar_table(plan: Plan) -> Table:
     if plan.variant:
         from .variant_table import VariantTable
 
-        return VariantTable(plan)
-    return Table(plan)
+        return VariantTable(plan.of_games)
+    return Table(plan.of_games)
 
 
 def expect_plans(plans: Sequence[Plan]) -> None:
