@@ -19,7 +19,6 @@ from cardsim._running import (
     Plan,
     Runner,
     Work,
-    as_variant,
     checked_games,
     checkpointed,
     identity_of,
@@ -48,15 +47,7 @@ def simulate(runner: Runner, request: SimulateRequest) -> Results:
     """Play games between strategies, one for each player."""
     if request.out is not None:
         request.strategies = named_for_others(request.strategies)
-    plan = plan_from(
-        request.start,
-        request.strategies,
-        request.deck,
-        request.rules,
-        request.seed,
-        request.seats,
-        as_variant(request.game),
-    )
+    plan = plan_from(request)
     plan = with_pace(plan, by_house_rules=True)  # A run's own rules were not those that were timed.
     _settle_size(request)
     record_file = None

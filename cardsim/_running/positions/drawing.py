@@ -106,7 +106,7 @@ def hand_table(view: View, letters: int | None = None) -> Table:
     They are left out if that makes any two names the same.
     """
     deck = view.deck
-    labels = card_labels(view.deck)
+    labels = card_labels(deck)
     others = {name[:letters]: name for name in deck.die if name != view.attribute}
     are_all_told_apart = len({view.attribute, *others} - {""}) == len(set(deck.die))
     rows = []

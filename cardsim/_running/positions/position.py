@@ -42,7 +42,8 @@ class Position(Result):
         seed: For the roll and the rest of the hand, if they are left unsaid.
     """
 
-    _played: int | None = None
+    #: The number of the move that was made here; None for a position that was set up.
+    played: int | None = None
 
     def __init__(
         self,
@@ -95,7 +96,7 @@ class Position(Result):
     def _of(cls, game: WatchedGame, played: int | None = None) -> Self:
         position = object.__new__(cls)
         position._game = game.copy()
-        position._played = played
+        position.played = played
         return position
 
     @property
@@ -118,11 +119,6 @@ class Position(Result):
         """Who is to move."""
         assert self._game.mover is not None
         return self._game.mover
-
-    @property
-    def played(self) -> int | None:
-        """The number of the move that was made here; None for a position that was set up."""
-        return self._played
 
     @property
     def view(self) -> View:
@@ -163,10 +159,10 @@ class Position(Result):
         )
 
     def _move_made(self) -> Message | None:
-        if self._played is None:
+        if self.played is None:
             return None
         return Message(
-            "position.played", "The move made: {move}.", move=self._in_words(self._played)
+            "position.played", "The move made: {move}.", move=self._in_words(self.played)
         )
 
 

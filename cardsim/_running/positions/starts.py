@@ -8,15 +8,14 @@ from typing import Any
 import numpy as np
 
 from cardsim._common import input_error
-from cardsim._deck_io import DeckLike
 from cardsim._engine import Guess, WatchedGame, as_seen_by, filled
 from cardsim._engine.search import starts
-from cardsim._game import RulesLike
+from cardsim._requests import SimulateRequest
 from cardsim._strategies import Forecaster, Lineup, Master, as_lineup, guess_by_reading
 
 from ..plan import Plan, Settings, make_plan, refuse_variant
-from ..variants import Variant
-from .position import CardPicker, Cards, Position
+from ..variants import as_variant
+from .position import CardPicker, Position
 
 
 @dataclass(frozen=True)
@@ -71,25 +70,27 @@ class FromPosition:
         return [worlds, seen, log, first_moves, guessing, where, forecaster]
 
 
-def plan_from(
-    start: Position | Cards | None,
-    strategies: Lineup,
-    deck: DeckLike,
-    rules: RulesLike,
-    seed: int,
-    seats: str,
-    variant: Variant | None = None,
-) -> Plan:
+def plan_from(request: SimulateRequest) -> Plan:
+    start = request.start
+    variant = as_variant(request.game)
     if start is not None:
         refuse_variant(variant)
     if isinstance(start, Position):
-        if deck is not None or rules is not None:
+        if request.deck is not None or request.rules is not None:
             raise input_error(
                 "position.has_own_table",
                 "A position has its own deck and rules. Leave out deck and rules here.",
             )
-        return plan_at(start, strategies, seed)
-    plan = make_plan(strategies, deck, rules, seed, seats, start is None, variant)
+        return plan_at(start, request.strategies, request.seed)
+    plan = make_plan(
+        request.strategies,
+        request.deck,
+        request.rules,
+        request.seed,
+        request.seats,
+        start is None,
+        variant,
+    )
     if start is None:
         return plan
     cards = CardPicker(plan.deck).take(start)
