@@ -4,12 +4,12 @@ import itertools
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._common import AnyArray, Data, Flags, InputError, Message, input_error
+from cardsim._common import AnyArray, AnyFunction, Data, Flags, InputError, Message, input_error
 from cardsim._document import Document, Result
 from cardsim._engine import NO_CARD, PASS, SITUATIONS
 from cardsim._game import Deck, card_labels
@@ -32,7 +32,15 @@ from cardsim._running import (
     plan_of,
     play_in_chunks,
 )
-from cardsim._strategies import BaseStrategy, Lineup, as_lineup, as_strategy, as_text, labelled
+from cardsim._strategies import (
+    BaseStrategy,
+    Lineup,
+    as_lineup,
+    as_strategy,
+    as_text,
+    in_units,
+    labelled,
+)
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -82,12 +90,7 @@ def decisions_frame(
     seat = logged["seat"]
     hands = logged["hand"][:, : settings.rules.hand_size]
     attribute_of_face = np.array([deck.attributes.index(name) for name in deck.die])
-
-    def named(codes: AnyArray, names: Iterable[str]) -> Any:
-        return pd.Categorical.from_codes(codes, pd.Index(names))
-
-    def in_units(name: str) -> Any:
-        return logged[name] if deck.scale == 1 else logged[name] / deck.scale
+    named: AnyFunction = pd.Categorical.from_codes
 
     def described(moves: AnyArray, prefix: str = "") -> Data:
         # A lay's number has a bit for each slot of the hand. After the lays comes a fold for each.
@@ -112,13 +115,13 @@ def decisions_frame(
         "situation": named(logged["situation"], SITUATIONS),
         "attribute": named(attribute_of_face[logged["face"] - 1], deck.attributes),
         "hand": _card_names(hands, deck),
-        "target": in_units("target"),
-        "best_total": in_units("best_total"),
+        "target": in_units(logged["target"], deck.scale),
+        "best_total": in_units(logged["best_total"], deck.scale),
         "lead": logged["lead"],
         "stock_size": logged["stock_size"],
         "choices": logged["choices"],
         **described(logged["move"]),
-        "total": in_units("total"),
+        "total": in_units(logged["total"], deck.scale),
         "reserve": logged["reserve"],
         "won_round": logged["won_round"].astype(bool),
         "win": wins_by_seat(games)[seat, game] / WIN,
@@ -217,20 +220,16 @@ def rerun(runner: Runner, request: RerunRequest) -> Rerun:
         if not differing and differs.any():
             first_differing = games[differs.argmax()]
         done = games.stop
-        differing = differing + int(differs.sum())
-    # A strategy with several seats has its changes told once.
-    changes = {
-        str(change): change
-        for strategy_changes in map(_changes, old.entrants, plan.entrants, lineup)
-        for change in strategy_changes
-    }
+        differing += int(differs.sum())
+    changes = [*itertools.chain(*map(_changes, old.entrants, plan.entrants, lineup))]
     if (
         old.variant
         and plan.variant
         and old.variant.code not in (None, class_fingerprint(plan.variant.cls))
     ):
-        changes[""] = _CODE_CHANGED.with_values(name=old.variant)
-    return Rerun(request.games, differing, first_differing, list(changes.values()))
+        changes.append(_CODE_CHANGED.with_values(name=old.variant))
+    # A strategy with several seats has its changes told once.
+    return Rerun(request.games, differing, first_differing, list(dict.fromkeys(changes)))
 
 
 def _variant_again(settings: Settings) -> VariantLike:

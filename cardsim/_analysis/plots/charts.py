@@ -309,7 +309,7 @@ def _games_line(results: Results) -> str:
 @_of_a_run
 def overview(results: Results, figure: Figure | None = None) -> Figure:
     """Nine plots on one figure: wins, then length and ties, then how games unfold."""
-    figure = style.new_figure(style.grid_size(3)) if figure is None else figure
+    figure = figure or style.new_figure(style.grid_size(3))
     style.add_heading(figure, describe_deck(results._settings), _games_line(results))
     endings = eliminations if results.rules.mode == "full" else margins
     panels = (

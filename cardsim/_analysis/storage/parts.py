@@ -35,7 +35,7 @@ from cardsim._common import (
 )
 from cardsim._engine import CHECKPOINTS, DEEPEST_TIE, NOBODY
 from cardsim._measure import WIN, Rows, Totals, in_parts, joined, margins, run_totals, wins_by_seat
-from cardsim._running import SCRATCH, Checkpoint, Settings
+from cardsim._running import SCRATCH, USUAL_CARDS, Checkpoint, Settings
 
 from .metadata import Metadata, checksum, damage
 
@@ -48,7 +48,6 @@ _COUNTS = ("rounds", "short_rounds", "tied_rounds", "turns", "decisions", "lead_
 _OUTCOMES = (*_COUNTS, "last_round_alone", "scores", "winners", "seating", "out_after")
 _DEALS_OF_ANY_SIZE = 60  # A multiple of this is whole deals at any table.
 _USUAL_PART = 120_000
-_USUAL_CARDS = 60
 _FULL_GAME_LENGTH = 10
 _FEW_PARTS = 9
 _TAIL_BYTES = 4096
@@ -56,7 +55,7 @@ _TAIL_BYTES = 4096
 
 def games_per_part(settings: Settings) -> int:
     """Fewer where games are long, so that a part's moves fit in memory."""
-    length = max(1, len(settings.deck) // _USUAL_CARDS)
+    length = max(1, len(settings.deck) // USUAL_CARDS)
     if settings.rules.mode == "full":
         length *= _FULL_GAME_LENGTH
     if settings.variant:  # Each of its games is kept whole.
@@ -379,7 +378,7 @@ class RunWriter:
         if self._waiting:
             files = self._write_waiting(lambda table: _part_name(table, state.parts))
             state.sha256 = _chained(state.sha256, files)
-            state.parts = state.parts + 1
+            state.parts += 1
             self._waiting = []
         self._checkpoint.save(self._state_data())
 

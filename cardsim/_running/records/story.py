@@ -59,7 +59,7 @@ class Teller:
         self._names = names
         self._viewer = viewer
         self._deck = game.setup.deck
-        self._labels = card_labels(game.setup.deck)
+        self._labels = card_labels(self._deck)
         self._due: list[Event] = []  # The win that the engine has made and the record must show.
         self._viewer_drew: list[int] = []
         self._lines = [title]
@@ -197,7 +197,7 @@ class Teller:
             return
         self._hands_are_due = False
         game = self.game
-        players = len(self.game.hands)
+        players = game.setup.players
         if not game.in_round:
             self._add(said("Nobody can fill a hand, so this round is not played."))
             return
@@ -230,15 +230,13 @@ class Teller:
         values = sorted(map(self._value, cards), reverse=True)
         first, *added = [before, *values] if before else values
         after = self.game.totals[seat]
-        if before + sum(values) != after:  # A variant gave the cards other values.
-            first = after
-            added = []
+        adds_up = before + sum(values) == after  # A variant may give the cards other values.
         self._tell(
             seat,
             Message("Seat {seat} lays {cards}. Total {total}."),
             Message("You lay {cards}. Total {total}."),
             cards=self._cards(cards),
-            total=_working(first, "+", added, after) if added else exact(first),
+            total=_working(first, "+", added, after) if added and adds_up else exact(after),
         )
 
     def _tell_fold(self, seat: int, card: int) -> None:
@@ -303,8 +301,8 @@ class Teller:
         _, seat = due
         if len(game.in_round) > 1:
             self._tell_tie(game.in_round, game.totals[game.in_round[0]])
-        if len(game.in_round) > 1 and not game.setup.variant:
-            self._add(said("No tied player can draw, so the first in turn order wins."))
+            if not game.setup.variant:
+                self._add(said("No tied player can draw, so the first in turn order wins."))
         stock = said("Stock: {count}.", count=len(game.stock))
         self._tell(
             seat,
@@ -358,7 +356,8 @@ class Teller:
         )
 
     def _result(self) -> str:
-        match self.game.winners:
+        game = self.game
+        match game.winners:
             case []:
                 return said("Unfinished: it reached the limit on rounds.")
             case [winner]:
@@ -375,8 +374,8 @@ class Teller:
                     Message("A drawn game between {seats}."),
                     Message("A drawn game between you and {seats}."),
                 )
-        is_cut_short = self.game.own_piles and max(self.game.scores) < len(self._deck)
-        if is_cut_short and not self.game.setup.variant:
+        is_cut_short = game.own_piles and max(game.scores) < len(self._deck)
+        if is_cut_short and not game.setup.variant:
             return said("That was the last round, so the cards are counted.") + " " + result
         return result
 
