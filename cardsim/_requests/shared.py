@@ -116,7 +116,7 @@ def parse_assignments(words: list[str], example: str | None = None) -> dict[str,
 count = partial(flag, "N", parser=parse_count)
 number = partial(flag, parser=parse_number)
 path = partial(flag, parser=Path)
-switch = partial(flag, "", default=False, parser=bool)
+switch = partial(flag, "", default=False)
 repeatable = partial(flag, is_repeatable=True, parser=list)
 argument = partial(flag, heading=ARGUMENTS)
 goal = partial(flag, heading=GOALS)

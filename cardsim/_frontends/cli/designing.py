@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import cardsim
-from cardsim._common import AnyFunction, Data, Message, free_path, input_error, notify
+from cardsim._common import Message, free_path, input_error, notify
 from cardsim._deck_io import Choices, DeckFile
 from cardsim._game import Intent, Overrides, intent_of, with_intent
 from cardsim._requests import (
@@ -25,7 +25,7 @@ from cardsim._requests import (
     switch,
 )
 
-from .output import call_job, print_json, print_next_step, run_job, show, tell_written
+from .output import as_json, print_next_step, run_job, tell_written, wants_json
 from .parsing import command, take
 
 _ADD_OUT = Message(
@@ -35,25 +35,17 @@ _ADD_OUT = Message(
 
 @command(
     WithDeck,
-    file=argument("FILE", "A deck. Default: choose one on the page."),
+    file=argument("FILE", "A deck. Default: choose one on the page.", parser=Path),
     port=count("The port. Default: any that is free."),
     no_browser=switch("Only print the address."),
+    has_json=False,
 )
-def workbench(
-    deck: DeckFile, file: str | None = None, no_browser: bool = False, **options: Any
-) -> None:
+def workbench(deck: DeckFile, no_browser: bool = False, **options: Any) -> None:
     """Edit a deck in your browser, and see at once what each change does.
 
     cardsim workbench my-cards.xlsx
     """
-    cardsim.workbench(_deck_at(file, deck), browser=not no_browser, **options)
-
-
-def _deck_at(file: str | None, deck: DeckFile) -> DeckFile:
-    """For a command that takes its deck as a plain argument too."""
-    if file and deck.path:
-        raise input_error("cli.deck_twice", "Give the deck once, either as FILE or with --deck.")
-    return deck._replace(path=Path(file)) if file else deck
+    cardsim.workbench(deck, browser=not no_browser, **options)
 
 
 @command(
@@ -61,7 +53,7 @@ def _deck_at(file: str | None, deck: DeckFile) -> DeckFile:
     Goals,
     Look,
     WithRules,
-    file=argument("FILE", "A deck. Default: the sample deck."),
+    file=argument("FILE", "A deck. Default: the sample deck.", parser=Path),
     out=path(
         "FILE",
         "Write the deck to a new .csv, .tsv, .json or .xlsx file, or these flags to a .toml "
@@ -77,10 +69,8 @@ def _deck_at(file: str | None, deck: DeckFile) -> DeckFile:
 def deck(
     deck: DeckFile,
     rules: Overrides,
-    file: str | None = None,
     out: Path | None = None,
     random: int | None = None,
-    as_json: bool = False,
     **options: Any,
 ) -> None:
     """Show how a deck is read, or write one.
@@ -93,7 +83,6 @@ def deck(
     """
     from cardsim._deck_io import Reading, loading, overview, writing
 
-    deck = _deck_at(file, deck)
     shape = take(options, ["elements", "faces", "low", "high", "seed"])  # The rest are goals.
     if random is not None:
         reading = Reading(_random_deck(random, shape, deck))
@@ -122,10 +111,10 @@ def deck(
     elif out:
         cardsim.save_deck(intended, out)
 
-    if as_json:
+    if wants_json.get():
         if reading.used:
             loading.tell_account(reading)
-        print_json(overview.deck_data(reading))
+        print(as_json(overview.deck_data(reading)))
     else:
         print(overview.deck_text(reading))
     tell_written(out)
@@ -157,19 +146,8 @@ def _note_broken_rules(deck: "cardsim.Deck") -> None:
         )
 
 
-def _run_and_write(job: AnyFunction, request: Data, as_json: bool, **more_keys: str) -> Any:
-    """The result is shown only once its files are written, since it tells how that went."""
-    results: list[Any] = []
-    try:
-        results.append(call_job(job, request, results.append))
-    finally:
-        if results:  # A failure to write must not lose the answer.
-            show(results[-1], as_json, **more_keys)
-    return results[-1]
-
-
 @command(design.ReportRequest)
-def report(as_json: bool = False, **request: Any) -> None:
+def report(**request: Any) -> None:
     """Find what is wrong with a deck or its rules, and one plan to mend it.
 
     cardsim report --deck my-cards.xlsx
@@ -180,60 +158,60 @@ def report(as_json: bool = False, **request: Any) -> None:
     file = describe(request["deck"].path or Path("sample deck"), Choices()).file
     stem = re.sub(r"[^\w-]", "-", file.stem).lstrip("-")
     out = request.setdefault("out", free_path(f"{stem or 'deck'}-report", ".html"))
-    _run_and_write(cardsim.report, request, as_json, page=str(out))
-    print_next_step(Message("For the evidence, open {path} in a browser.", path=out), as_json)
+    run_job(cardsim.report, request, waits_for_files=True, page=str(out))
+    print_next_step(Message("For the evidence, open {path} in a browser.", path=out))
 
 
 @command(design.CardsRequest)
-def cards(as_json: bool = False, **request: Any) -> None:
+def cards(**request: Any) -> None:
     """Find the cards, elements and die faces that are too strong or too weak.
 
     cardsim cards --deck my-cards.xlsx --out figures.xlsx
     cardsim cards --deck my-cards.xlsx --players 4 --tolerance 0.01
     """
-    run_job(cardsim.cards, request, as_json)
+    run_job(cardsim.cards, request)
     tell_written(request.get("out"))
 
 
 @command(design.BalanceRequest)
-def balance(as_json: bool = False, **request: Any) -> None:
+def balance(**request: Any) -> None:
     """Find the few gentle edits that best even out the cards, each within its tier.
 
     cardsim balance --deck my-cards.xlsx --edits 10 --out balanced.xlsx
     cardsim balance --deck my-cards.xlsx --allow values,elements --keep "Dragon >= Goblin"
     """
-    result = _run_and_write(cardsim.balance, request, as_json)
+    result = run_job(cardsim.balance, request, waits_for_files=True)
     tell_written(request.get("page"))
     if "out" not in request and result.summary()["edits"]:
-        print_next_step(_ADD_OUT, as_json)
+        print_next_step(_ADD_OUT)
 
 
 @command(design.FillRequest)
-def fill(as_json: bool = False, **request: Any) -> None:
+def fill(**request: Any) -> None:
     """Give values to the blanks in a sheet: a first deck, an expansion or one column.
 
     cardsim fill --deck names.xlsx --range 1..10 --out first.xlsx
     cardsim fill --deck names.xlsx --keep "Iron.Armour is high" --seed 2 --out second.xlsx
     """
-    run_job(cardsim.fill, request, as_json)
+    run_job(cardsim.fill, request)
     tell_written(request.get("out"))
     if "out" not in request:
-        print_next_step(_ADD_OUT, as_json)
+        print_next_step(_ADD_OUT)
 
 
 @command(design.FitRequest)
-def fit(as_json: bool = False, **request: Any) -> None:
+def fit(**request: Any) -> None:
     """Find the simplest rules that meet your goals, such as a game of 15 to 20 minutes.
 
     cardsim fit --deck my-cards.xlsx --players 2..6 --minutes 15..20
     cardsim fit --deck my-cards.xlsx --minutes 10 --child-wins 0.3 --out my-game.toml
     """
-    run_job(cardsim.fit, request, as_json)
+    run_job(cardsim.fit, request)
     tell_written(request.get("out"))
 
 
 @command(design.CompareRequest)
-def compare(deck: DeckFile, as_json: bool = False, **request: Any) -> None:
+def compare(deck: DeckFile, **request: Any) -> None:
     """Play two decks or two sets of rules on the same deals, and say what differs.
 
     cardsim compare old.xlsx new.xlsx
@@ -263,19 +241,19 @@ def compare(deck: DeckFile, as_json: bool = False, **request: Any) -> None:
         )
     if deck.path or not files:  # The job refuses a deck that is named beside the sides' own.
         request["deck"] = deck
-    run_job(cardsim.compare, request, as_json)
+    run_job(cardsim.compare, request)
     tell_written(request.get("page"))
 
 
 @command(design.SweepRequest)
-def sweep(as_json: bool = False, **request: Any) -> None:
+def sweep(**request: Any) -> None:
     """Play every combination of some settings, and tabulate what changes.
 
     cardsim sweep --vary players=2..6 --vary laps=many,one --out laps
     cardsim sweep --deck my-cards.xlsx --vary "Dragon.strength=1..10"
     cardsim sweep --strategies tactician,greedy --vary tactician:nerve=0.5..1:0.1
     """
-    run_job(cardsim.sweep, request, as_json)
+    run_job(cardsim.sweep, request)
     if "out" in request:
         advice = Message(
             "Stored in {folder}: sweep.csv, and the plot in its plots folder.",
@@ -283,7 +261,7 @@ def sweep(as_json: bool = False, **request: Any) -> None:
         )
     else:
         advice = Message("cli.add_out_for_sweep", "For a spreadsheet and a plot, add --out DIR.")
-    print_next_step(advice, as_json)
+    print_next_step(advice)
 
 
 @command(
@@ -296,6 +274,7 @@ def sweep(as_json: bool = False, **request: Any) -> None:
     paper=flag("a4|letter", "The paper. Default: a4."),
     changed_from=path("FILE", "Print only the cards that differ from this earlier deck."),
     font=path("FILE.ttf", "A .ttf or .otf font, for letters that the built-in one lacks."),
+    has_json=False,
 )
 def print_(**request: Any) -> None:
     """Make cards to play with: a PDF to cut up, images for a printer, or a virtual table.

@@ -1,5 +1,6 @@
 """The `cardsim` command. Commands import the library only when they run, so help is quick."""
 
+import errno
 import gc
 import itertools
 import signal
@@ -26,9 +27,11 @@ from .parsing import CommandLine, command
 
 BAD_INPUT = 2
 INTERRUPTED = 130
+# As after `| head`. Windows calls that an invalid argument.
+_READER_HAS_LEFT = errno.EPIPE, errno.EINVAL
 
 
-@command(version=switch("Show the version and exit."))
+@command(version=switch("Show the version and exit."), has_json=False)
 def cardsim(version: bool = False) -> None:
     """Simulate an elemental card game, and study its decks and strategies.
 
@@ -59,7 +62,7 @@ def main() -> None:
         stdout.flush()
         if stdout.problem and not exit_code:
             exit_code = BAD_INPUT
-            if not stdout.has_lost_its_reader:
+            if stdout.problem.errno not in _READER_HAS_LEFT:
                 _print_error(
                     Message(
                         "cli.no_output",

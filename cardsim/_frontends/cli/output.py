@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, closing, redirect_stdout
+from contextvars import ContextVar
 from typing import Any
 
 from cardsim._common import (
@@ -22,36 +23,44 @@ from cardsim._common import (
     said,
 )
 
+# Whether --json was typed. Like the language, it holds for the whole command.
+wants_json = ContextVar("wants_json", default=False)
 
-def run_job(job: AnyFunction, request: Data, as_json: bool, **more_keys: str) -> Any:
-    """Print the result as soon as there is one, which is before any files are written."""
+
+def run_job(
+    job: AnyFunction, request: Data, waits_for_files: bool = False, **more_keys: str
+) -> Any:
+    """With a progress bar. The result is printed as soon as there is one, before any files.
+
+    One that tells how its files were written `waits_for_files`, and is printed even if that fails.
+    """
     stdout = sys.stdout
+    result: Any = None
     is_shown = False
 
-    def show_early(result: Any) -> None:
+    def show() -> None:
         nonlocal is_shown
-        with redirect_stdout(stdout):
-            show(result, as_json, **more_keys)
-        is_shown = True
-        if sys.stderr.isatty():
-            print(Message("cli.writing", "Writing the files..."), file=sys.stderr)
-
-    result = call_job(job, request, show_early)
-    if not is_shown:
-        show(result, as_json, **more_keys)
-    return result
-
-
-def call_job(job: AnyFunction, request: Data, before_storing: Callable[[Any], None]) -> Any:
-    """With a progress bar. `before_storing` is handed the result, if there are files to write."""
+        if result is not None and not is_shown:
+            is_shown = True
+            answer = as_json(result.summary() | more_keys) if wants_json.get() else result
+            print(answer, file=stdout, flush=True)
 
     def progress(now: Progress) -> None:
+        nonlocal result
         bar(now)
         if now.stage == STORING:
-            before_storing(now.estimate)
+            result = now.estimate
+            if not waits_for_files:
+                show()
+                if sys.stderr.isatty():
+                    print(Message("cli.writing", "Writing the files..."), file=sys.stderr)
 
-    with strategy_prints_to_stderr(), closing(ProgressBar()) as bar:
-        return job(**request, progress=progress)
+    try:
+        with strategy_prints_to_stderr(), closing(ProgressBar()) as bar:
+            result = job(**request, progress=progress)
+    finally:
+        show()
+    return result
 
 
 def strategy_prints_to_stderr() -> AbstractContextManager[object]:
@@ -59,20 +68,18 @@ def strategy_prints_to_stderr() -> AbstractContextManager[object]:
     return redirect_stdout(sys.stderr)
 
 
-def show(result: Any, as_json: bool, **more_keys: str) -> None:
-    if as_json:
-        print_json(result.summary() | more_keys)
-    else:
-        print(result, flush=True)
+def as_json(data: object) -> str:
+    return json.dumps(data, indent=2, allow_nan=False, default=json_text)
 
 
-def print_json(data: object) -> None:
-    print(json.dumps(data, indent=2, allow_nan=False, default=json_text), flush=True)
+def print_answer(data: object, text: str) -> None:
+    """Whichever was asked for."""
+    print(as_json(data) if wants_json.get() else printable_lines(text))
 
 
-def print_next_step(advice: object, as_json: bool) -> None:
+def print_next_step(advice: object) -> None:
     """A last paragraph for a person. It would spoil JSON."""
-    if not as_json:
+    if not wants_json.get():
         print(f"\n{printable_lines(str(advice))}")
 
 
@@ -104,11 +111,6 @@ class Output:
         except OSError as problem:
             self.problem = problem
             os.dup2(os.open(os.devnull, os.O_WRONLY), self._stream.fileno())
-
-    @property
-    def has_lost_its_reader(self) -> bool:
-        """As after `| head`. Windows calls that an invalid argument."""
-        return self.problem is not None and self.problem.errno in (errno.EPIPE, errno.EINVAL)
 
 
 def prepare_streams() -> Output:

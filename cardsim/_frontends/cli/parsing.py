@@ -31,6 +31,8 @@ from cardsim._deck_io import Choices, DeckFile
 from cardsim._game import parse_overrides
 from cardsim._requests import ARGUMENTS, HEADINGS, READING, REQUIRED, SHARED, Flag, flags_of
 
+from .output import wants_json
+
 _NAMES_WIDTH = 26  # Of the column of flags in a help text.
 # A flag for each field of `Choices`.
 READING_FLAGS = {
@@ -78,13 +80,7 @@ class Command:
         self.summary, _, examples = (inspect.getdoc(function) or "").partition("\n\n")
         self.examples = examples.splitlines()
         self.subcommands: dict[Message, list[Command]] = {}  # By their heading.
-        if "rules" in flags:
-            flags["mode"] = _MODE
-        if "deck" in flags:
-            flags |= READING_FLAGS
-        if "as_json" in function.__annotations__:
-            flags["as_json"] = _JSON
-        self.flags = flags | {"lang": _LANG, "help": _HELP}
+        self.flags = flags
 
     def spelling(self, name: str) -> str:
         """`--max-change` for the field `max_change`, or `FILE` for one that goes by position."""
@@ -112,17 +108,25 @@ class Command:
                 _print_row(f"{self.spelling(name)} {value}", f"{label_text(flag.help)} {repeats}")
 
 
-def command(*request_types: type, **more_fields: Any) -> Callable[[AnyFunction], Command]:
+def command(
+    *request_types: type, has_json: bool = True, **more_fields: Any
+) -> Callable[[AnyFunction], Command]:
     """Make a command with the flags of these requests, and a flag for each further field.
 
     The function gets those that were typed as keywords, and returns the exit code if it is not 0.
-    A parameter `as_json` gives it `--json`.
+    An argument called `file` is another way to give its `deck`.
     """
     flags: dict[str, Flag] = {}
     for request_type in request_types:
         flags |= flags_of(request_type)
     flags |= {name: field.metadata[Flag] for name, field in more_fields.items()}
-    return lambda function: Command(function, flags)
+    if "rules" in flags:
+        flags["mode"] = _MODE
+    if "deck" in flags:
+        flags |= READING_FLAGS
+    if has_json:
+        flags["as_json"] = _JSON
+    return lambda function: Command(function, flags | {"lang": _LANG, "help": _HELP})
 
 
 def _translated(metavar: str) -> str:
@@ -165,8 +169,14 @@ class CommandLine:
             return 0
         values = self._values()
         values.pop("lang", None)  # `main` has seen it.
+        wants_json.set(values.pop("as_json", False))
+        if "file" in values and "deck" in values:
+            raise input_error(
+                "cli.deck_twice", "Give the deck once, either as FILE or with --deck."
+            )
         if "deck" in self.command.flags:
-            values["deck"] = DeckFile(values.get("deck"), Choices(**take(values, READING_FLAGS)))
+            path = values.pop("file", values.get("deck"))
+            values["deck"] = DeckFile(path, Choices(**take(values, READING_FLAGS)))
         if "rules" in self.command.flags:
             mode = [f"mode={values.pop('mode')}"] if "mode" in values else []
             values["rules"] = parse_overrides(mode + values.get("rules", []))

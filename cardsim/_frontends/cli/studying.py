@@ -12,7 +12,6 @@ from cardsim._common import (
     free_path,
     input_error,
     printable,
-    printable_lines,
     said,
     shell_command,
     with_language,
@@ -35,7 +34,14 @@ from cardsim._requests import (
     switch,
 )
 
-from .output import print_json, print_next_step, run_job, strategy_prints_to_stderr, tell_written
+from .output import (
+    print_answer,
+    print_next_step,
+    run_job,
+    strategy_prints_to_stderr,
+    tell_written,
+    wants_json,
+)
 from .parsing import command, take
 
 CHECKS_FAILED = 1
@@ -44,13 +50,13 @@ _GAME = count("The game's number, from 0. Default: the first.")
 
 
 @command(research.SimulateRequest)
-def run(as_json: bool = False, **request: Any) -> None:
+def run(**request: Any) -> None:
     """Play many games, and report who wins, how long games last and how often rounds tie.
 
     cardsim run --strategies greedy,random --games 100000
     cardsim run --strategies tactician,greedy,random --mode full --games 1000
     """
-    results = run_job(cardsim.simulate, request | {"keep_games": False}, as_json)
+    results = run_job(cardsim.simulate, request | {"keep_games": False})
     if "out" in request:
         advice = _stored_in(request["out"])
     else:
@@ -58,7 +64,7 @@ def run(as_json: bool = False, **request: Any) -> None:
         folder = str(free_path("results"))
         words = ["cardsim", "run", *results._settings.flags(), "--games", games, "--out", folder]
         advice = said("For plots:") + "\n" + with_language(shell_command(words))
-    print_next_step(advice, as_json)
+    print_next_step(advice)
 
 
 def _stored_in(folder: Path) -> str:
@@ -72,7 +78,7 @@ def _stored_in(folder: Path) -> str:
     alpha=number("P", "Sequential: the risk of a false 'better'. Default: 0.05."),
     beta=number("P", "Sequential: the risk of a false 'not better'. Default: 0.05."),
 )
-def tournament(as_json: bool = False, **request: Any) -> None:
+def tournament(**request: Any) -> None:
     """Play strategies against each other on the same deals, and rate them.
 
     The others are also compared, two by two, by how they do against the last one.
@@ -89,23 +95,23 @@ def tournament(as_json: bool = False, **request: Any) -> None:
             "--{name} is about the sequential test. Add --sequential.",
             name=min(test),
         )
-    run_job(cardsim.tournament, request, as_json)
+    run_job(cardsim.tournament, request)
     if "out" in request:
-        print_next_step(_stored_in(request["out"]), as_json)
+        print_next_step(_stored_in(request["out"]))
 
 
 @command(research.TuneRequest)
-def tune(as_json: bool = False, **request: Any) -> None:
+def tune(**request: Any) -> None:
     """Find the parameters with which a strategy wins most, and confirm them on fresh deals.
 
     cardsim tune tactician --against greedy,learned
     cardsim tune counter --parameters confidence=0..3
     """
-    run_job(cardsim.tune, request, as_json)
+    run_job(cardsim.tune, request)
 
 
 @command(research.TrainRequest)
-def train(as_json: bool = False, **request: Any) -> None:
+def train(**request: Any) -> None:
     """Learn a strategy for a deck and rules by self-play. It takes a few minutes.
 
     cardsim train --network --deck my-cards.xlsx --out mine.json
@@ -116,8 +122,8 @@ def train(as_json: bool = False, **request: Any) -> None:
             "cli.train_needs_out",
             "Name a new file for the trained strategy, such as --out mine.json.",
         )
-    run_job(cardsim.train, request, as_json)
-    if not as_json:
+    run_job(cardsim.train, request)
+    if not wants_json.get():
         print(printable(f"Saved as {request['out']}. Name that file as you would a strategy."))
 
 
@@ -129,6 +135,7 @@ def train(as_json: bool = False, **request: Any) -> None:
     hints=flag("NAME", "The strategy that answers `hint`. Default: tactician."),
     record=path("FILE.jsonl", "Write the finished game's record to a new file."),
     review=switch("Review the finished game without asking."),
+    has_json=False,
 )
 def play(**options: Any) -> None:
     """Play one game yourself, against any strategies.
@@ -155,7 +162,6 @@ def replay(
     source: str | None = None,
     game: int | None = None,
     strategies: str | None = None,
-    as_json: bool = False,
     **settings: Any,
 ) -> None:
     """Tell one game as text, from a stored run, a record, or the settings of its run.
@@ -178,7 +184,7 @@ def replay(
             with strategy_prints_to_stderr():
                 record = cardsim.replay(strategies, game or 0, deck=deck, rules=rules, **settings)
         except StrategyError as failure:
-            if not as_json and (story := failure.message.values.get("story")):
+            if not wants_json.get() and (story := failure.message.values.get("story")):
                 print(story, end="\n\n", flush=True)
             raise
     else:
@@ -187,7 +193,7 @@ def replay(
             "Give a stored run, a record file, or settings such as --strategies greedy,random.",
         )
     story = str(record)  # Telling a record also checks it against the rules.
-    print(record.to_json() if as_json else story)
+    print(record.to_json() if wants_json.get() else story)
 
 
 def _stored_game(source: Path, game: int | None, deck: DeckFile) -> "cardsim.Record":
@@ -228,7 +234,6 @@ def review(
     source: str,
     game: int | None = None,
     out: Path | None = None,
-    as_json: bool = False,
     **request: Any,
 ) -> None:
     """List a recorded game's costliest moves, and tell its luck from its skill.
@@ -241,7 +246,7 @@ def review(
 
         checked_path(out, ".png", ".svg", ".pdf")
     request["record"] = _stored_game(Path(source), game, deck)
-    result = run_job(cardsim.review, request, as_json)
+    result = run_job(cardsim.review, request)
     if out:
         from cardsim._analysis import draw
 
@@ -262,7 +267,6 @@ def plot(
     file_format: str = "png",
     out: Path | None = None,
     no_titles: bool = False,
-    as_json: bool = False,
     **pace: float,
 ) -> None:
     """Draw the plots of a stored run, tournament or sweep again.
@@ -277,14 +281,11 @@ def plot(
     target = out or folder / FOLDER
     write_files(target, plots, replace=not out)  # Only the result's own plots are ever replaced.
     files = [str(target / name) for name in plots]
-    if as_json:
-        print_json({"files": files})
-    else:
-        print("\n".join(map(printable, files)))
+    print_answer({"files": files}, "\n".join(map(printable, files)))
 
 
 @command()
-def strategies(as_json: bool = False) -> None:
+def strategies() -> None:
     """List the strategies: built in, installed, and in ./strategies/.
 
     cardsim strategies
@@ -294,10 +295,7 @@ def strategies(as_json: bool = False) -> None:
 
     with strategy_prints_to_stderr():
         entries = catalogue()
-    if as_json:
-        print_json({"strategies": entries})
-    else:
-        print(printable_lines("\n\n".join(map(_entry_text, entries))))
+    print_answer({"strategies": entries}, "\n\n".join(map(_entry_text, entries)))
 
 
 def _entry_text(entry: Data) -> str:
@@ -318,7 +316,11 @@ def _entry_text(entry: Data) -> str:
     strategy=argument("FILE", "A strategy file, or any strategy's name.", REQUIRED),
     games=count("Games at each kind of table. Default: 24."),
 )
-def check(deck: DeckFile, strategy: str, games: int = 24, as_json: bool = False) -> int:
+def check(
+    deck: DeckFile,
+    strategy: str,
+    games: int = 24,
+) -> int:
     """Run the contract checks on every strategy in a file. Exits with 1 if any fails.
 
     cardsim strategies check my_strategy.py
@@ -350,10 +352,7 @@ def check(deck: DeckFile, strategy: str, games: int = 24, as_json: bool = False)
                 if problem:
                     lines.append(textwrap.indent(str(problem), " " * 10))
     passed = all(row["passed"] for row in rows)
-    if as_json:
-        print_json({"passed": passed, "checks": rows})
-    else:
-        print(printable_lines("\n".join(lines)))
+    print_answer({"passed": passed, "checks": rows}, "\n".join(lines))
     return 0 if passed else CHECKS_FAILED
 
 
