@@ -316,11 +316,7 @@ def _entry_text(entry: Data) -> str:
     strategy=argument("FILE", "A strategy file, or any strategy's name.", REQUIRED),
     games=count("Games at each kind of table. Default: 24."),
 )
-def check(
-    deck: DeckFile,
-    strategy: str,
-    games: int = 24,
-) -> int:
+def check(deck: DeckFile, strategy: str, games: int = 24) -> int:
     """Run the contract checks on every strategy in a file. Exits with 1 if any fails.
 
     cardsim strategies check my_strategy.py
