@@ -1,6 +1,5 @@
 """Games that go on for as long as they are stepped, with learners in some of the seats."""
 
-import copy
 import dataclasses
 from typing import Literal, NoReturn, get_args
 
@@ -131,7 +130,6 @@ class Games:
         """Begin at game 0 of a seed, or else at the first game not yet begun."""
         if seed is not None:
             seed = checked_seed(seed)
-            self._table = copy.copy(self._table)
             self._table.plan = dataclasses.replace(self._table.plan, seed=seed)
             self._next_game = 0
         self._player = None
