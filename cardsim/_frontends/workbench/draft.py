@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, Self
 
 from cardsim._common import FIELDS, Data, InputError, input_error, matching
 from cardsim._deck_io import Choices, Description, Origin, Preview, file_content, one_each, preview
-from cardsim._design import locks_of
+from cardsim._design import broken_rules, locks_of
 from cardsim._game import (
     PARTS,
     TOTAL,
@@ -92,8 +92,14 @@ class Draft:
             for index, name in enumerate(deck.attributes):
                 if (row.id, index) in deck._history.blanks:
                     blanks.add(Cell(rows[-1].id, f".{name}"))
-        empty = cls(source, attributes=deck.attributes, die=deck.die, tiers=deck.tiers)
-        return empty.replace(rows=tuple(rows), blanks=frozenset(blanks))
+        return cls(
+            source,
+            attributes=deck.attributes,
+            die=deck.die,
+            tiers=deck.tiers,
+            rows=tuple(rows),
+            blanks=frozenset(blanks),
+        )
 
     @property
     def preview(self) -> Preview:
@@ -115,10 +121,14 @@ class Draft:
         return cells
 
     @cached_property
+    def value_columns(self) -> dict[str, str]:
+        """With their attributes."""
+        return {f".{name}": name for name in self.attributes}
+
+    @cached_property
     def columns(self) -> Data:
         """With their titles."""
-        attributes = {f".{name}": name for name in self.attributes}
-        return {label: FIELDS[label] for label in LABELS} | attributes
+        return {label: FIELDS[label] for label in LABELS} | self.value_columns
 
     def values_in(self, column: str) -> set[Any]:
         return {self.cells[Cell(row.id, column)] for row in self.rows} - {None}
@@ -180,10 +190,14 @@ class Draft:
                         locked.update(Cell(row.id, column) for column in columns)
         return self.replace(locked=frozenset(locked), legendary=frozenset(legendary))
 
+    def breaks(self, rule: str) -> bool:
+        """A rule to keep. One that names no card, or can never be true, is refused."""
+        return bool(broken_rules(self.with_goals(keep=(rule,)).deck))
+
     @cached_property
     def parts(self) -> list[str]:
         """The columns that a suggestion may change."""
-        return [*(f".{name}" for name in self.attributes), *PARTS]
+        return [*self.value_columns, *PARTS]
 
     @property
     def unplaced(self) -> list[TypedEdit]:

@@ -52,7 +52,7 @@ class Figures:
 
 def figures(bench: Bench) -> Figures:
     draft = bench.draft
-    saved = bench.last_saved
+    saved = bench.work.last_saved
     sizes = {*draft.intent.tables, bench.players}
     # The cards come first, since they are what the designer watches.
     cards_now, cards_then = (_played_cards(bench, side, bench.players) for side in (draft, saved))

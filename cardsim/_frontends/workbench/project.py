@@ -71,10 +71,30 @@ class Work:
     versions: tuple[Version, ...] = ()
     revision: int = 0
     since: int = -1  # The version that changes are counted from.
-    ids_used: int = 0  # It never goes back, not even on undo, so no id is given to another card.
+    ids_used: int = 0  # By the drafts before this one, even those that were undone.
     players: int | None = None  # The table that is watched, if one was chosen.
     opened: str | None = None  # The designer's own file, unless it was dropped on the page.
     digests: dict[str, str] = field(default_factory=dict)  # Of that, and any sheet behind it.
+
+    @property
+    def saved_drafts(self) -> list[Draft]:
+        return [version.draft for version in self.versions]
+
+    @property
+    def last_saved(self) -> Draft:
+        """What changes are counted from."""
+        return self.versions[self.since].draft if self.versions else self.draft
+
+    @property
+    def last_readable(self) -> Draft:
+        """While a file cannot be read, the edits wait in the version that was last saved."""
+        return self.draft if self.draft.rows else self.last_saved
+
+    @property
+    def next_id(self) -> int:
+        """It never goes back, not even on undo, so no id is given to another card."""
+        ids = (row.id + 1 for draft in (self.draft, *self.saved_drafts) for row in draft.rows)
+        return max([self.ids_used, *ids])
 
     def to_json(self) -> str:
         versions = [vars(version) | {"draft": version.draft.to_data()} for version in self.versions]
@@ -106,10 +126,9 @@ class Work:
 
 
 class Step(NamedTuple):
-    """What undoing a change goes back to, and which tab made the change."""
+    """The work whose draft undoing a change goes back to, and which tab made the change."""
 
-    draft: Draft
-    since: int
+    work: Work
     tab: str
 
 
@@ -123,27 +142,13 @@ class Project:
         self.work = Work.load(folder) if (folder / WORK).exists() else empty
         self.past = deque[Step](maxlen=_MOST_UNDONE)
         self.undone = deque[Step]()
-        ids = (row.id + 1 for draft in (self.draft, *self._saved_drafts) for row in draft.rows)
-        self.new_ids = itertools.count(max([self.work.ids_used, *ids]))
+        self.new_ids = itertools.count(self.work.next_id)
         self._page = self._tab = ""
         self._last_revisions = {"": self.work.revision}  # By the page that made it.
 
     @property
-    def _saved_drafts(self) -> list[Draft]:
-        return [version.draft for version in self.work.versions]
-
-    @property
     def draft(self) -> Draft:
         return self.work.draft
-
-    @property
-    def last_saved(self) -> Draft:
-        """What changes are counted from."""
-        return (
-            self.version(self.work.since % len(self.work.versions))
-            if self.work.versions
-            else self.draft
-        )
 
     def version(self, number: int) -> Draft:
         """-1 is the deck as it is now."""
@@ -166,16 +171,16 @@ class Project:
 
     def save(self, **changes: Any) -> None:
         """Nothing changes unless it is on the disk."""
-        work = dataclasses.replace(self.work, revision=self.work.revision + 1, **changes)
-        ids_used = max([work.ids_used, *(row.id + 1 for row in work.draft.rows)])
-        work = dataclasses.replace(work, ids_used=ids_used)
+        work = dataclasses.replace(
+            self.work, revision=self.work.revision + 1, ids_used=self.work.next_id, **changes
+        )
         replace_whole(self.folder / WORK, work.to_json().encode(), self.folder)
         self.work = work
         self._last_revisions[self._page] = work.revision
 
     def change(self, draft: Draft, **more: Any) -> None:
         """A step that can be undone. `more` are other fields of the work."""
-        step = Step(self.draft, self.work.since, self._tab)
+        step = Step(self.work, self._tab)
         if draft != self.draft or more:
             self.save(draft=draft, **more)
             self.past.append(step)
@@ -185,27 +190,27 @@ class Project:
         """The change that undoing, or else redoing, would be about."""
         if not (steps := self.undone if is_redo else self.past):
             return None
-        sides = (self.draft, steps[-1].draft) if is_redo else (steps[-1].draft, self.draft)
-        changes = [difference.words for difference in differences(*sides)]
-        return Message("{changes:and 3}", changes=changes)
+        other = steps[-1].work.draft
+        sides = (self.draft, other) if is_redo else (other, self.draft)
+        return Message("{changes:and 3}", changes=list(differences(*sides)))
 
     def undo(self, is_redo: bool, is_by_keys: bool) -> Message | None:
         """A button says beforehand what it will undo. Keys do not, so they keep to their tab."""
         source, target = (self.undone, self.past) if is_redo else (self.past, self.undone)
         if not (what := self.next_undone(is_redo)):
             return None
-        step = source[-1]
-        draft = self.draft
-        since = self.work.since
-        if is_by_keys and step.tab != self._tab:
+        wanted, tab = source[-1]
+        if is_by_keys and tab != self._tab:
             raise input_error(
                 "bench.not_yours",
                 "That change was made in another tab. If you mean it, use the button at the top. "
                 "{what}",
                 what=what,
             )
-        self.save(draft=step.draft, since=step.since)
-        target.append(source.pop()._replace(draft=draft, since=since))
+        way_back = Step(self.work, tab)
+        self.save(draft=wanted.draft, since=wanted.since)
+        source.pop()
+        target.append(way_back)
         if is_redo:
             return Message("Done again. {what}", what=what)
         return Message("Undone. {what}", what=what)
@@ -213,7 +218,7 @@ class Project:
     def replace(self, draft: Draft, counted_from: Draft, **more: Any) -> None:
         """What this would put out of sight is kept as a version, and so is a new reading."""
         versions = self.work.versions
-        drafts = self._saved_drafts
+        drafts = self.work.saved_drafts
         for kept in (Version(self.draft), Version(counted_from, is_as_read=True)):
             if kept.draft.rows and kept.draft not in drafts:
                 versions = (*versions, kept)
@@ -230,12 +235,11 @@ class Project:
         replace_whole(copy, content, self.folder)
         fresh = Draft.read(Origin(copy, described.choices, digest(content)), self.new_ids)
         draft = fresh = fresh.replace(rules=described.rules, intent=described.intent)
-        # While a file cannot be read, the edits wait in the version that changes are counted from.
-        edited = self.draft if self.draft.rows else self.last_saved
+        edited = self.work.last_readable
         if fresh.rows:
             draft = fresh = fresh.with_locks_of(fresh.intent).with_goals(lock=(), legendary=())
             if edited.rows:
-                fresh, draft = reread(fresh, edited, self._saved_drafts)
+                fresh, draft = reread(fresh, edited, self.work.saved_drafts)
         self.replace(draft, fresh if fresh.rows else edited, **more)
 
     def read_uploads(self, files: Files) -> None:
@@ -285,7 +289,7 @@ def sheets_among(names: Iterable[str]) -> list[str]:
 
 def is_same_deck(work: Work, name: str, content: bytes) -> bool:
     """Whether the file has most of the work's cards; or, if none can be found, the same name."""
-    draft = work.draft if work.draft.rows or not work.versions else work.versions[work.since].draft
+    draft = work.last_readable
     rows = (
         preview(content, draft.source.choices, name).rows or preview(content, Choices(), name).rows
     )

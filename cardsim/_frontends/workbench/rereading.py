@@ -9,7 +9,6 @@ import itertools
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
-from typing import Any
 
 from cardsim._common import InputError
 from cardsim._game import AddCard, RemoveCard, Row
@@ -27,7 +26,7 @@ def reread(fresh: Draft, edited: Draft, versions: list[Draft]) -> tuple[Draft, D
     }
     unedited = Draft.read(edited.source, itertools.count(-1, -1))
     unedited = _with_ids(
-        unedited, {row.id: known.get((row.sheet, row.line)) for row in unedited.rows}
+        unedited, {row.id: known.get((row.sheet, row.line), row.id) for row in unedited.rows}
     )
     fresh = _with_ids(fresh, _same_cards(fresh, unedited, edited, versions))
     renamed = dict(_renamed_columns(unedited, fresh))
@@ -55,11 +54,11 @@ def reread(fresh: Draft, edited: Draft, versions: list[Draft]) -> tuple[Draft, D
     return fresh, merged
 
 
-def _with_ids(draft: Draft, ids: dict[int, Any]) -> Draft:
+def _with_ids(draft: Draft, ids: dict[int, int]) -> Draft:
     """`ids` has new ones, by the old. A card that is not there keeps its own."""
 
     def new(card: int) -> int:
-        return card if ids.get(card) is None else int(ids[card])
+        return ids.get(card, card)
 
     return draft.replace(
         rows=tuple(row._replace(id=new(row.id)) for row in draft.rows),
@@ -73,7 +72,7 @@ def _same_cards(
     fresh: Draft, unedited: Draft, edited: Draft, versions: list[Draft]
 ) -> dict[int, int]:
     """By a fresh id, the one that the card had before. A renamed card is known by its values."""
-    values = ["element", *(column for column in fresh.parts[:-2] if column in unedited.columns)]
+    values = ["element", *(column for column in fresh.value_columns if column in unedited.columns)]
     likenesses = [
         *itertools.product([["name", *values], ["name"], values], [unedited, edited]),
         *itertools.product([["name"]], reversed(versions)),
@@ -123,7 +122,7 @@ def _with_added_cards(draft: Draft, edited: Draft) -> Draft:
     """Unless the file now has them. Their values are blank, for the edits to fill in."""
     zeros = (Decimal(0),) * len(draft.attributes)
     added = [row for row in edited.rows if not row.line and (row.id, "name") not in draft.cells]
-    blanks = {Cell(row.id, column): None for row in added for column in draft.parts[:-2]}
+    blanks = {Cell(row.id, column): None for row in added for column in draft.value_columns}
     return draft.edited(AddCard(row._replace(values=zeros)) for row in added).with_cells(blanks)
 
 

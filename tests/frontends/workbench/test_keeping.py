@@ -328,7 +328,7 @@ class TwoTabs(RuleBasedStateMachine):
 
     def typed(self):
         """Each card and value that is in the grid, or is listed as having no place."""
-        draft = self.bench.draft if self.bench.draft.rows else self.bench.last_saved
+        draft = self.bench.draft if self.bench.draft.rows else self.bench.work.last_saved
         shown = {(cell.card, text_of(content)) for cell, content in draft.cells.items()}
         listed = {
             (edit.card, edit.now)
@@ -345,7 +345,7 @@ class TwoTabs(RuleBasedStateMachine):
     def restore(self, tab, version):
         before, number = self.bench.draft, version % len(self.bench.work.versions)
         if self.send(tab, "versions", "restore", version=number):
-            assert self.bench.draft == self.bench.last_saved == self.bench.version(number)
+            assert self.bench.draft == self.bench.work.last_saved == self.bench.version(number)
             assert not before.rows or before in [each.draft for each in self.bench.work.versions]
 
     @rule()

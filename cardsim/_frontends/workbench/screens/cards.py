@@ -45,7 +45,7 @@ _MOST_WARNINGS = 4
 
 def view(bench: Bench) -> Data:
     draft = bench.draft
-    saved = bench.last_saved
+    saved = bench.work.last_saved
     measured = figures(bench)
     formulas = _formulas(draft)
     layout = _layout(draft)

@@ -5,7 +5,7 @@ from typing import Any
 
 from cardsim._common import FIELDS, Data, InputError, Message, input_error, plain_figure
 from cardsim._deck_io import locked_values
-from cardsim._design import AllowedEdits, broken_rules, scales_of, table_plan
+from cardsim._design import AllowedEdits, scales_of, table_plan
 from cardsim._game import DistinctCards, Intent, Names, intent_of, typed_number
 from cardsim._measure import JUDGE
 
@@ -72,7 +72,7 @@ def _faults(draft: Draft) -> dict[str, Message | None]:
     promise = Message("Not true now. Suggestions will make it so.")
     for rule in faults:
         try:
-            faults[rule] = promise if broken_rules(draft.with_goals(keep=(rule,)).deck) else None
+            faults[rule] = promise if draft.breaks(rule) else None
         except InputError as problem:
             faults[rule] = problem.message
     verdict = promise
@@ -140,7 +140,7 @@ def on_keep(bench: Bench, form: Form) -> None:
             "number.",
         )
     rule = f"{_named(draft, form['card'], part)} {sign} {number or other}".strip()
-    broken_rules(draft.with_goals(keep=(rule,)).deck)  # It refuses a rule that makes no sense.
+    draft.breaks(rule)  # It refuses a rule that makes no sense.
     bench.change(draft.with_goals(keep=tuple(dict.fromkeys([*draft.intent.keep, rule]))))
 
 
@@ -160,6 +160,6 @@ def on_unkeep(bench: Bench, form: Form) -> None:
 
 def on_lower(bench: Bench, form: Form) -> None:
     tiers = list(bench.draft.tiers)
-    place = bench.draft.tiers.index(form["tier"])
+    place = tiers.index(form["tier"])
     tiers.insert(max(0, place - 1), tiers.pop(place))
     bench.change(bench.draft.replace(tiers=tuple(tiers)))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from cardsim._common import Data, InputError, input_error, sentences
-from cardsim._design import ChosenEdit, broken_rules
+from cardsim._design import ChosenEdit
 from cardsim._design.balance.job import balance
 from cardsim._game import spread_copies
 
@@ -75,10 +75,7 @@ def _broken_by(draft: Draft, suggestions: list[Suggestion]) -> list[str]:
     after = _with_all(draft, suggestions)
     for rule in draft.intent.keep:
         with contextlib.suppress(InputError):
-            was_broken, is_broken = (
-                broken_rules(side.with_goals(keep=(rule,)).deck) for side in (draft, after)
-            )
-            if is_broken and not was_broken:
+            if after.breaks(rule) and not draft.breaks(rule):
                 broken.append(rule)
     return broken
 

@@ -44,7 +44,7 @@ def on_compare(bench: Bench, form: Form) -> None:
     before, after = map(bench.version, numbers)
     players = bench.players
     (old_name, new_name) = (_name_of(bench, number) for number in numbers)
-    listed = [difference.words for difference in differences(before, after)]
+    listed = list(differences(before, after))
     # The comparison pairs cards by their names, so a renamed card gets its new one on both sides.
     names = {
         cell: name
