@@ -91,6 +91,7 @@ from .rules import (
     RulesLike as RulesLike,
     as_overrides as as_overrides,
     changed_switches as changed_switches,
+    changed_values as changed_values,
     describe_rules as describe_rules,
     game_named as game_named,
     games_in_match as games_in_match,

@@ -3,7 +3,7 @@
 import numbers
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import MAX_PREC, ROUND_HALF_UP, Context, Decimal
 from typing import NamedTuple
 
 from cardsim._common import InputError, Message, input_error, local
@@ -13,6 +13,7 @@ MAX_ATTRIBUTES = 32
 MAX_FACES = 32
 MAX_VALUE = 10**9
 MAX_DECIMALS = 6
+_WITHOUT_ROUNDING = Context(MAX_PREC)
 
 Number = int | float | Decimal
 
@@ -138,9 +139,7 @@ def decimal_places(value: Decimal) -> int:
     """How many decimals a finite value needs; trailing zeros do not count."""
     if value == value.to_integral_value():
         return 0
-    _, digits, exponent = value.as_tuple()
-    significant = "".join(map(str, digits)).rstrip("0")
-    return max(0, -int(exponent) - (len(digits) - len(significant)))
+    return -int(value.normalize(_WITHOUT_ROUNDING).as_tuple().exponent)
 
 
 def json_number(value: Decimal) -> int | float:

@@ -6,9 +6,9 @@ so two cards that an edit makes equal stay two cards.
 
 import copy
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
@@ -89,11 +89,11 @@ class Deck:
         vars(self).update(tiers=self._ordered_tiers(tiers))
 
     def _ordered_tiers(self, given: Iterable[str] | None) -> tuple[str, ...]:
-        used = [card.tier for card in self.cards]
         if given is None:
-            return tuple(likely_order(used, [card.values for card in self.cards]))
+            return tuple(likely_order(self.cards))
+        used = dict.fromkeys(card.tier for card in self.cards)
         order = list(given)
-        if missing := [tier for tier in dict.fromkeys(used) if tier and order.count(tier) != 1]:
+        if missing := [tier for tier in used if tier and order.count(tier) != 1]:
             raise input_error(
                 "deck.tiers_not_listed",
                 "The order of tiers must name each tier once, weakest first, and does not for "
@@ -161,8 +161,7 @@ class Deck:
 
     def _replace(self, **changes: Any) -> Self:
         """A copy with other fields, and the same history."""
-        kept = {part.name: getattr(self, part.name) for part in fields(self)}
-        return type(self)(**kept | changes)._with_history(**self._history._asdict())
+        return replace(self, **changes)._with_history(**self._history._asdict())
 
     def _with_other_cards(self, cards: list[Card]) -> Self:
         """A new deck: it is no longer the rows of a file, and its cards get new ids."""
@@ -296,23 +295,21 @@ def with_intent(deck: _AnyDeck, intent: Intent) -> _AnyDeck:
     return deck if intent == Intent() else deck._with_history(intent=intent.over(intent_of(deck)))
 
 
+def numbered(keys: Iterable[object]) -> tuple[int, ...]:
+    """Equal keys share a number. The numbers count from 0, in order of first appearance."""
+    numbers: dict[object, int] = {}
+    return tuple(numbers.setdefault(key, len(numbers)) for key in keys)
+
+
 def card_ids(deck: Deck) -> tuple[int, ...]:
     """By card number. Cards that were equal before any edit are copies, and share an id."""
-    ids: dict[object, int] = {}
-    return deck._history.card_ids or tuple(
-        ids.setdefault((card, card.tier), len(ids)) for card in deck.cards
-    )
+    return deck._history.card_ids or numbered((card, card.tier) for card in deck.cards)
 
 
 def told_apart(deck: Deck) -> Deck:
     """For a variant, which may read any column: cards are copies only if those agree too."""
-    ids: dict[object, int] = {}
-    return deck._with_history(
-        card_ids=tuple(
-            ids.setdefault((card_id, *card.columns.items()), len(ids))
-            for card_id, card in zip(card_ids(deck), deck.cards, strict=True)
-        )
-    )
+    columns = (tuple(card.columns.items()) for card in deck.cards)
+    return deck._with_history(card_ids=numbered(zip(card_ids(deck), columns, strict=True)))
 
 
 def other_headers(deck: Deck) -> list[str]:
@@ -364,21 +361,19 @@ class _Label(str):
 def card_labels(deck: Deck) -> list[str]:
     """By card number: its name, and its row too if a different card has that name."""
     ids = card_ids(deck)
-    first_copies: dict[int, Card] = {}
+    namesakes: dict[str, dict[int, Card]] = defaultdict(dict)  # The first copy of each, by id.
     for card_id, card in zip(ids, deck.cards, strict=True):
-        first_copies.setdefault(card_id, card)
-    names = Counter(card.name for card in first_copies.values())
-    places = Counter((card.name, card.sheet, card.row) for card in first_copies.values())
+        namesakes[card.name].setdefault(card_id, card)
     labels = {}
-    seen = Counter[str]()
-    for card_id, card in first_copies.items():
-        seen[card.name] += 1
-        if names[card.name] == 1:
-            labels[card_id] = card.name
-        elif card.row is None or places[card.name, card.sheet, card.row] > 1:
-            labels[card_id] = f"{card.name}#{seen[card.name]}"
-        else:
-            labels[card_id] = _Label(card.name, card.sheet, card.row)
+    for name, cards in namesakes.items():
+        places = Counter((card.sheet, card.row) for card in cards.values())
+        for number, (card_id, card) in enumerate(cards.items(), 1):
+            if len(cards) == 1:
+                labels[card_id] = name
+            elif card.row is None or places[card.sheet, card.row] > 1:
+                labels[card_id] = f"{name}#{number}"
+            else:
+                labels[card_id] = _Label(name, card.sheet, card.row)
     return [labels[card_id] for card_id in ids]
 
 

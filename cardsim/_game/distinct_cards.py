@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from cardsim._common import AnyArray, Floats, Numbers
 
-from .deck import Deck, card_ids, card_labels
+from .deck import Deck, card_ids, card_labels, numbered
 
 
 def standing(values: AnyArray, among: AnyArray) -> Floats:
@@ -25,12 +25,10 @@ class DistinctCards:
 
     def __init__(self, deck: Deck) -> None:
         self.deck = deck
-        places: dict[int, int] = {}
+        ids = card_ids(deck)
         # By card number: the distinct card that it is a copy of.
-        self.of_card = np.array(
-            [places.setdefault(card_id, len(places)) for card_id in card_ids(deck)], np.int16
-        )
-        self.ids = list(places)  # What an edit calls each.
+        self.of_card = np.array(numbered(ids), np.int16)
+        self.ids = list(dict.fromkeys(ids))  # What an edit calls each.
         self.copies = np.bincount(self.of_card)
         self._first_copies = np.unique(self.of_card, return_index=True)[1].tolist()
         self.cards = tuple(deck.cards[number] for number in self._first_copies)
@@ -51,8 +49,7 @@ class DistinctCards:
     @cached_property
     def elements(self) -> NDArray[np.int16]:
         """Numbered as in the deck."""
-        numbers = {element: number for number, element in enumerate(self.deck.elements)}
-        return np.array([numbers[card.element] for card in self.cards], np.int16)
+        return np.array(numbered(card.element for card in self.cards), np.int16)
 
     @cached_property
     def tiers(self) -> Numbers:

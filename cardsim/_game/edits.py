@@ -114,23 +114,20 @@ def card_of(row: Row) -> Card:
 
 def edited_rows(rows: Iterable[Row], attributes: Sequence[str], edits: Iterable[Edit]) -> list[Row]:
     """The rows after these edits, made in their order."""
-    table = dict(enumerate(rows))
-    new_places = itertools.count(len(table))
-    places: dict[int, list[int]] = {}  # By id: the keys of its rows in `table`.
-    for place, row in table.items():
+    table = list(rows)
+    places: dict[int, list[int]] = {}  # By the id of each card that stays: its rows in `table`.
+    for place, row in enumerate(table):
         places.setdefault(row.id, []).append(place)
     for edit in edits:
         if isinstance(edit, AddCard):
-            place = next(new_places)
-            table[place] = edit.row
-            places[edit.row.id] = [place]
+            places[edit.row.id] = [len(table)]
+            table.append(edit.row)
         elif edit.card not in places:
             raise input_error(
                 "editing.no_such_card", "The deck has no card with the id {card}.", card=edit.card
             )
         elif isinstance(edit, RemoveCard):
-            for place in places.pop(edit.card):
-                del table[place]
+            del places[edit.card]
         elif isinstance(edit, SetCopies):
             counts = spread_copies(
                 edit.copies, [table[place].copies for place in places[edit.card]]
@@ -140,7 +137,7 @@ def edited_rows(rows: Iterable[Row], attributes: Sequence[str], edits: Iterable[
         else:
             for place in places[edit.card]:
                 table[place] = _edited(table[place], attributes, edit)
-    return list(table.values())
+    return [row for row in table if row.id in places]
 
 
 def spread_copies(total: int, before: list[int]) -> list[int]:

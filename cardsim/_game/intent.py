@@ -134,14 +134,13 @@ class Intent:
             if value != defaults[name]
         }
 
-    def flags(self, *names: str) -> list[str]:
+    def flags(self) -> list[str]:
         given = self.given()
         if self.players:  # To `report`, one number is only the main table.
             given["players"] = f"{self.players.low}..{self.players.high}"
         options = [
             Option(name, setting)
             for name, value in given.items()
-            if not names or name in names
             for setting in (_by_attribute(value) if name in _SCALES else [value])
         ]
         return [word for option in options for word in option.words]

@@ -223,14 +223,13 @@ class Overrides(NamedTuple):
         return with_switches(rules, {**self.switches, **self.by_table.get(players or 0, {})})
 
     def then(self, later: "Overrides") -> "Overrides":
-        tables = {
-            players: {name: value for name, value in switches.items() if name not in later.switches}
-            for players, switches in self.by_table.items()
-        }
-        for players, switches in later.by_table.items():
-            tables[players] = tables.get(players, {}) | dict(switches)
-        kept = {players: tables[players] for players in sorted(tables) if tables[players]}
-        return Overrides({**self.switches, **later.switches}, kept)
+        tables = {}
+        for players in sorted({*self.by_table, *later.by_table}):
+            earlier = self.by_table.get(players, {})
+            kept = {name: value for name, value in earlier.items() if name not in later.switches}
+            if switches := {**kept, **later.by_table.get(players, {})}:
+                tables[players] = switches
+        return Overrides({**self.switches, **later.switches}, tables)
 
     @property
     def settings(self) -> list[str]:
@@ -318,12 +317,15 @@ def parse_switches(settings: Iterable[str]) -> Data:
     return switches
 
 
-def changed_switches(rules: Rules, base: Rules | None = None) -> list[str]:
-    """The switches that differ from the base, by default the printed rules, as NAME=VALUE."""
+def changed_values(rules: Rules, base: Rules | None = None) -> Data:
+    """The switches that differ from the base, by default the printed rules."""
     before = vars(base or Rules())
-    return [
-        f"{name}={_text(value)}" for name, value in vars(rules).items() if value != before[name]
-    ]
+    return {name: value for name, value in vars(rules).items() if value != before[name]}
+
+
+def changed_switches(rules: Rules, base: Rules | None = None) -> list[str]:
+    """`changed_values`, as NAME=VALUE."""
+    return _as_typed(changed_values(rules, base))
 
 
 def game_named(rules: Rules) -> Message:

@@ -3,9 +3,10 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from decimal import Decimal
 
 from cardsim._common import unaccented
+
+from .cards import Card
 
 # How the usual names begin, weakest first.
 _USUAL_NAMES = (
@@ -31,12 +32,12 @@ def usual_rank(tier: str) -> int | None:
     return None
 
 
-def likely_order(tiers: Sequence[str | None], values: Sequence[Sequence[Decimal]]) -> list[str]:
-    """From each card's tier and values: by the usual names, by number, or else by the values."""
-    names = [tier for tier in dict.fromkeys(tiers) if tier]
+def likely_order(cards: Sequence[Card]) -> list[str]:
+    """Of their tiers: by the usual names, by number, or else by the cards' values."""
+    names = list(dict.fromkeys(card.tier for card in cards if card.tier))
     if not names:
         return []
-    strengths = _strengths(tiers, values)
+    strengths = _strengths(cards)
     names.sort(key=lambda name: strengths[name])
     if None not in map(usual_rank, names):
         return sorted(names, key=lambda name: usual_rank(name) or 0)
@@ -48,15 +49,14 @@ def likely_order(tiers: Sequence[str | None], values: Sequence[Sequence[Decimal]
     return names
 
 
-def _strengths(
-    tiers: Sequence[str | None], values: Sequence[Sequence[Decimal]]
-) -> dict[str | None, float]:
+def _strengths(cards: Sequence[Card]) -> dict[str | None, float]:
     """By tier: the mean percentile rank of its cards' values, with equal values counting a half."""
-    columns = [sorted(column) for column in zip(*values, strict=True)]
+    columns = [sorted(column) for column in zip(*(card.values for card in cards), strict=True)]
     ranks: dict[str | None, list[float]] = {}
-    for tier, card_values in zip(tiers, values, strict=True):
-        places = sum(map(bisect_left, columns, card_values)) + sum(
-            map(bisect_right, columns, card_values)
+    for card in cards:
+        below = sum(map(bisect_left, columns, card.values))
+        not_above = sum(map(bisect_right, columns, card.values))
+        ranks.setdefault(card.tier, []).append(
+            (below + not_above) / (2 * len(cards) * len(columns))
         )
-        ranks.setdefault(tier, []).append(places / (2 * len(tiers) * len(columns)))
     return {tier: sum(card_ranks) / len(card_ranks) for tier, card_ranks in ranks.items()}
