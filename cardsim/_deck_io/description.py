@@ -16,7 +16,16 @@ from cardsim._common import (
     prefer_language,
     suggestion,
 )
-from cardsim._game import Deck, Intent, Overrides, Rules, intent_of, table_size, with_switches
+from cardsim._game import (
+    Deck,
+    Intent,
+    Overrides,
+    Rules,
+    changed_values,
+    intent_of,
+    table_size,
+    with_switches,
+)
 
 from .reading.choices import Choices
 from .reading.columns import split_titles
@@ -48,12 +57,6 @@ class Description(NamedTuple):
         intent = Intent(lang=given_language()).over(intent_of(deck))
         rules = Overrides(changed_values(deck.rules), deck._history.table_rules.by_table)
         return cls(file, dataclasses.replace(choices, **lists), rules, intent)
-
-
-def changed_values(rules: Rules) -> Data:
-    """The switches that differ from the printed rules."""
-    defaults = vars(Rules())
-    return {name: value for name, value in vars(rules).items() if value != defaults[name]}
 
 
 def parse_description(text: str, folder: Path) -> Description:

@@ -240,6 +240,7 @@ def table_in(content: bytes, choices: Choices, name: str) -> Iterator[Table]:
         )
     try:
         grid = _read_any_text(text, choices, name)
+        grid.encoding = encoding
         grid.notes += guesses
         yield Table([grid], choices)
     except InputError as problem:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from cardsim._game import MAX_DECIMALS, decimal_places
 
+from ..formats.workbooks import workbook_format
 from ..reading.columns import STATISTICS, Column, Numbers, Statistic, agrees, row_total
 from ..reading.grid import (
     MAX_LINES,
@@ -22,7 +23,9 @@ from ..reading.grid import (
     typed_decimals,
 )
 from ..reading.table import Table
+from ..spreadsheets.ods import Ods
 from ..spreadsheets.workbook import BROKEN, Address, Shift, Workbook, filled_down
+from ..spreadsheets.xlsx import Xlsx
 
 
 class Line(NamedTuple):
@@ -129,7 +132,7 @@ def _totals_below(
             ):
                 times = numbers.get(weight, 1) if weight and weight is not column else 1
                 values += [numbers.get(column, Decimal(1))] * int(times)
-        return statistic(values or [Decimal()])
+        return Decimal(statistic(values or [Decimal()]))
 
     # Above the header, a version's number could pass for a maximum, so only sums and counts do.
     ways = itertools.product(
@@ -164,13 +167,18 @@ class EditedWorkbook(NamedTuple):
     broken: Collection[Address] = ()  # The formulas that named a cell of a removed card.
 
 
+def open_workbook(content: bytes) -> Workbook:
+    return (Ods if workbook_format(content) == ".ods" else Xlsx)(content)
+
+
 def edit_workbook(
-    book: Workbook,
+    content: bytes,
     edits: Iterable[SheetEdit],
     of_cards: Collection[Address],
     filled: Mapping[Address, Cell],
 ) -> EditedWorkbook:
     """`of_cards` are the cells that the deck is read from, and `filled` is what its sheets held."""
+    book = open_workbook(content)
     misjudged = book.misjudged()
     old_formulas = book.formulas()
     moves = {address: address for address in old_formulas}  # Where each formula has gone.

@@ -5,9 +5,17 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from cardsim._common import Message, Option, check_new_file, input_error, write_files
-from cardsim._game import Deck, Edit, Rules, apply_edits, changed_switches, intent_of
+from cardsim._game import (
+    Deck,
+    Edit,
+    Rules,
+    apply_edits,
+    changed_switches,
+    changed_values,
+    intent_of,
+)
 
-from ..description import SUFFIX, Description, changed_values, description_text
+from ..description import SUFFIX, Description, description_text
 from ..reading.choices import Choices
 from ..reading.grid import cell_name
 from ..writing import deck_content

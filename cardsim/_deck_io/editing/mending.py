@@ -7,8 +7,6 @@ from ..formats.workbooks import explaining_damage, workbook_format
 from ..reading.columns import Column
 from ..reading.grid import POINT, NewValue, Row, as_text, clean, quantity_in
 from ..reading.table import Table
-from ..spreadsheets.ods import Ods
-from ..spreadsheets.xlsx import Xlsx
 from .changes import Line, SheetEdit, edit_workbook
 from .text_edits import edit_text
 
@@ -29,7 +27,6 @@ def mended(content: bytes, table: Table, row: Row, column: Column, typed: str) -
     sheet = row.sheet or table.grid.sheet or ""
     edit = SheetEdit(sheet, [line], set(), {line: {index: new}}, {(line, index)}, [])
     if not is_workbook:
-        return edit_text(content, table.choices, table.grid, edit, "")
+        return edit_text(content, table.grid, edit, "")
     with explaining_damage():
-        book = (Ods if workbook_format(content) == ".ods" else Xlsx)(content)
-        return edit_workbook(book, [edit], (), {}).content
+        return edit_workbook(content, [edit], (), {}).content

@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 from cardsim._common import Data, InputError, Message, about, input_error, local
 from cardsim._game import Card, Deck, card_of
 
-from ..formats.text_files import decode
 from ..formats.workbooks import explaining_damage, workbook_format
 from ..loading import file_content, read_content
 from ..reading.choices import Choices, Origin, digest
@@ -31,10 +30,17 @@ from ..reading.grid import (
     split_unit,
 )
 from ..reading.vocabulary import copies_title
-from ..spreadsheets.ods import Ods
-from ..spreadsheets.workbook import Address, Workbook
-from ..spreadsheets.xlsx import Xlsx
-from .changes import Cells, Changes, EditedWorkbook, Line, SheetEdit, edit_workbook, updated_totals
+from ..spreadsheets.workbook import Address
+from .changes import (
+    Cells,
+    Changes,
+    EditedWorkbook,
+    Line,
+    SheetEdit,
+    edit_workbook,
+    open_workbook,
+    updated_totals,
+)
 from .text_edits import edit_text
 
 
@@ -95,14 +101,11 @@ class Original:
         element = None if roles.element is roles.name else roles.element
         self._columns = [*roles.attributes, element, self._copies, roles.name, roles.tier]
 
-    def _book(self) -> Workbook:
-        return (Ods if self.suffix == ".ods" else Xlsx)(self.content)
-
     def decoration(self) -> Decoration:
         if self.is_text or self.suffix == ".xls":
             return Decoration({}, {})
         with explaining_damage():
-            book = self._book()
+            book = open_workbook(self.content)
             in_rows = {
                 cell[:2]: content for cell, content in sorted(book.pictures().items(), reverse=True)
             }
@@ -124,7 +127,7 @@ class Original:
         if self.is_text or self.suffix == ".xls":
             return {}
         with about(self.path.name), explaining_damage():
-            return self._book().formulas()
+            return open_workbook(self.content).formulas()
 
     def _width(self, sheet: str) -> int:
         """A formula that shows nothing takes up its cell too."""
@@ -168,7 +171,7 @@ class Original:
         }
         if self.is_text or self.suffix == ".xls":
             return locked
-        book = self._book()
+        book = open_workbook(self.content)
         cells = self._cells_of_cards
         if calculated := cells & self._formulas.keys():
             # To edit what such a formula reads would change the deck in two places.
@@ -383,7 +386,7 @@ class Original:
         if choices.no_copies and self._copies:  # The copy may have been given that column.
             settled["copies"] = self._copies.index + 1
         if self.is_text:
-            settled["encoding"] = decode(self.content, choices.encoding)[1]
+            settled["encoding"] = self.table.grid.encoding
         else:
             settled["sheet"] = [grid.sheet for grid in self.table.grids]
         for count in range(len(settled) + 1):
@@ -394,7 +397,7 @@ class Original:
     def _decimal_mark(self) -> str:
         """The file's, or else the user's. Spreadsheets use semicolons where commas are decimal."""
         marks = evident_marks(cell for row in self.table.rows for cell in row.cells)
-        by_separator: dict[str | None, str] = {";": COMMA, ",": POINT}
+        by_separator = {";": COMMA, ",": POINT}
         users = COMMA if local(".") == "," else POINT
         usual = (
             marks.pop() if len(marks) == 1 else by_separator.get(self.table.grid.separator, users)
@@ -407,9 +410,9 @@ class Original:
         sheets = grouped(self._lines, lambda line: line.sheet).values()
         edits = [self._sheet_edit(lines, changes) for lines in sheets]
         if not self.is_text:
-            return edit_workbook(self._book(), edits, self._cells_of_cards, self._filled)
+            return edit_workbook(self.content, edits, self._cells_of_cards, self._filled)
         new_title = self._copies.title if self._copies else ""
-        content = edit_text(self.content, self.choices, self.table.grid, edits[0], new_title)
+        content = edit_text(self.content, self.table.grid, edits[0], new_title)
         return EditedWorkbook(content)
 
     def _sheet_edit(self, lines: list[Line], changes: Changes) -> SheetEdit:

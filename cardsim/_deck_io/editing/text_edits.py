@@ -9,9 +9,7 @@ from typing import NamedTuple
 
 from cardsim._common import input_error, spreadsheet_text
 
-from ..formats.text_files import WIDE_GAP, decode, find_separator
-from ..reading.choices import Choices
-from ..reading.grid import SPACE, Content, Grid, JsonPath, NewValue, grouped
+from ..reading.grid import SPACE, WIDE_GAP, Content, Grid, JsonPath, NewValue, grouped
 from .changes import SheetEdit
 
 Span = tuple[int, int]
@@ -38,18 +36,16 @@ def _spliced(text: str, splices: Iterable[Splice]) -> str:
     return spliced + text[position:]
 
 
-def edit_text(
-    content: bytes, choices: Choices, grid: Grid, edit: SheetEdit, new_title: str
-) -> bytes:
+def edit_text(content: bytes, grid: Grid, edit: SheetEdit, new_title: str) -> bytes:
     """`new_title` is that of a column which is added."""
-    codec = _exact_codec(content, choices)
+    codec = _exact_codec(content, grid.encoding)
     whole = content.decode(codec)
     text = whole.removeprefix("\ufeff")
     byte_order_mark = whole.removesuffix(text)
     if grid.is_json:
         splices = _json_splices(text, grid, edit, new_title)
     else:
-        splices = _table_splices(text, choices, edit)
+        splices = _table_splices(text, grid, edit)
     try:
         return (byte_order_mark + _spliced(text, splices)).encode(codec)
     except UnicodeEncodeError as problem:
@@ -61,18 +57,18 @@ def edit_text(
         ) from None
 
 
-def _exact_codec(content: bytes, choices: Choices) -> str:
+def _exact_codec(content: bytes, encoding: str) -> str:
     """One that neither drops nor adds a byte-order mark."""
-    codec = codecs.lookup(decode(content, choices.encoding)[1]).name
+    codec = codecs.lookup(encoding).name
     if codec in ("utf-16", "utf-32"):
         is_big_endian = content.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE))
         return codec + ("-be" if is_big_endian else "-le")
     return "utf-8" if codec in ("ascii", "utf-8-sig") else codec
 
 
-def _table_splices(text: str, choices: Choices, edit: SheetEdit) -> Iterator[Splice]:
-    separator, table_start = find_separator(text, choices)
-    rows = dict(enumerate(_rows(text, table_start, separator), 1))
+def _table_splices(text: str, grid: Grid, edit: SheetEdit) -> Iterator[Splice]:
+    separator = grid.separator
+    rows = dict(enumerate(_rows(text, grid.start, separator), 1))
     line_break = rows[1].line_break or "\n"
 
     def retyped(row: _TextRow, cells: Mapping[int, Content]) -> str:

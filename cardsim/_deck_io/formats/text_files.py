@@ -16,6 +16,7 @@ from ..reading.columns import split_titles
 from ..reading.grid import (
     MAX_COLUMNS,
     SPACE,
+    WIDE_GAP,
     Grid,
     JsonPath,
     Row,
@@ -27,7 +28,6 @@ from ..reading.grid import (
 )
 from ..reading.vocabulary import NAME, TEXT, TIER, bare, roles_in, word
 
-WIDE_GAP = "  "  # Columns lined up with spaces, in which a name may hold single ones.
 # In order of preference: a comma or a space is the likeliest to be part of a cell.
 _SEPARATORS = {
     "tab": "\t",
@@ -103,9 +103,15 @@ def _check_same_spelling(words: list[bytes], *encodings: str) -> None:
 
 def read_text(text: str, choices: Choices) -> Grid:
     text = text.replace("\0", "")
-    separator, start = find_separator(text, choices)
+    separator = _chosen_separator(choices.separator)
+    start = 0
+    if hint := re.match(r'"?sep=(.)"?(?=[\r\n])', text):
+        separator = separator or hint[1]
+        start = hint.end()
+    if separator is None:
+        separator = max(_SEPARATORS.values(), key=lambda sign: _fit(text[:_SAMPLE_SIZE], sign))
     rows = collect_rows(_numbered_rows(text[start:], separator))
-    return Grid(rows, separator=SPACE if separator == WIDE_GAP else separator)
+    return Grid(rows, separator=separator, start=start)
 
 
 def _numbered_rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
@@ -133,16 +139,6 @@ def _holds_a_row(cell: str, separator: str, width: int) -> bool:
         return False
     parts = [part for line in lines for part in line.split(separator)]
     return len(parts) > width and any(is_quantity(clean(part)) for part in parts[1:-1])
-
-
-def find_separator(text: str, choices: Choices) -> tuple[str, int]:
-    """The separator, and where the table starts: after any `sep=` hint."""
-    separator = _chosen_separator(choices.separator)
-    if hint := re.match(r'"?sep=(.)"?(?=[\r\n])', text):
-        return separator or hint[1], hint.end()
-    if separator is None:
-        separator = max(_SEPARATORS.values(), key=lambda sign: _fit(text[:_SAMPLE_SIZE], sign))
-    return separator, 0
 
 
 def _chosen_separator(given: object) -> str | None:

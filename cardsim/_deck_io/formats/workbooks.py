@@ -184,16 +184,14 @@ def _formatted(value: object, number_format: str) -> object:
     if type(value) not in (int, float) or number_format == "General":
         return value
     is_percentage = "%" in _SHOWN_IN_FORMAT.sub("", number_format)
-    unit = Unit(after="%" if is_percentage else "")
-    decimals = None
-    digits = ""
+    number = Formatted.of(cast(float, value), is_percentage)
     if parts := _FORMAT.match(number_format):
         before, after = (_SHOWN_IN_FORMAT.sub(r"\1\2\3", parts[side]) for side in (1, 3))
-        unit = Unit(before.replace("+", "").lstrip(), after.rstrip())
-        digits = before + "1,000" if "," in parts[2] else before
+        number.unit = Unit(before.replace("+", "").lstrip(), after.rstrip())
+        number.digits = before + "1,000" if "," in parts[2] else before
         if not re.search(r"General|\.0*#|\[[<>=]", parts[0]):
-            decimals = len(parts[2].partition(".")[2])
-    return Formatted.of(cast(float, value), unit, decimals, is_percentage, digits)
+            number.decimals = len(parts[2].partition(".")[2])
+    return number
 
 
 def _xlsx_sheets(content: bytes) -> list[_Sheet]:
@@ -206,10 +204,12 @@ def _xlsx_sheets(content: bytes) -> list[_Sheet]:
         sheet.reset_dimensions()  # Some programs store wrong ones, which would hide rows.
         for number, cells in enumerate(sheet.rows, 1):
             values = [
-                outdated.get((sheet.title, number, column), cell.value)
+                _formatted(
+                    outdated.get((sheet.title, number, column), cell.value), cell.number_format
+                )
                 for column, cell in enumerate(cells)
             ]
-            yield number, list(map(_formatted, values, (cell.number_format for cell in cells)))
+            yield number, values
 
     book = openpyxl.load_workbook(
         io.BytesIO(content), read_only=True, data_only=True, keep_links=False

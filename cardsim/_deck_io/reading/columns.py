@@ -56,6 +56,7 @@ class Column:
         self.title = self.header or f"column {index + 1}"
         self.word = words.word(self.header) if self.faces is None else ""
         self.filled = [cell for cell in cells if cell is not None]
+        self.variety = len(set(self.filled))  # How many different things it holds.
 
     def at(self, row: Row) -> Cell:
         return row.at(self.index)
@@ -73,6 +74,11 @@ class Column:
         return list(map(quantity_in, self.cells))
 
     @property
+    def _known(self) -> list[Decimal]:
+        """Its numbers, without the cells that have none."""
+        return [number for number in self.numbers if number is not None]
+
+    @property
     def has_text(self) -> bool:
         return not all(map(is_number, self.filled))
 
@@ -82,8 +88,6 @@ class Column:
         filled = self.filled
         if not filled or self.word in words.TEXT:
             return bool(filled) and not self.has_text
-        if all(map(is_number, filled[: len(filled) // 3 + 1])):
-            return True  # The usual case, and quick.
         meant = sum(map(is_nearly_a_number, filled))
         missing = sum(map(is_placeholder, filled))
         if not meant:  # Then only if all are missing, and some are formulas' errors.
@@ -92,8 +96,7 @@ class Column:
 
     @property
     def is_whole(self) -> bool:
-        known = [number for number in self.numbers if number is not None]
-        return bool(known) and all(0 <= number == int(number) for number in known)
+        return bool(self._known) and all(0 <= number == int(number) for number in self._known)
 
     @property
     def is_count(self) -> bool:
@@ -103,10 +106,9 @@ class Column:
 
     def counts_up(self, sheets: int = 1) -> bool:
         """Row by row, as the cards' numbers do, with a few gaps. Each sheet may start again."""
-        numbers = [number for number in self.numbers if number is not None]
-        steps = [following - number for number, following in itertools.pairwise(numbers)]
+        steps = [following - number for number, following in itertools.pairwise(self._known)]
         return (
-            len(numbers) >= FEWEST_TO_JUDGE
+            len(self._known) >= FEWEST_TO_JUDGE
             and sum(step <= 0 for step in steps) < sheets
             and 2 * steps.count(Decimal(1)) > len(steps)
             and self.is_count
@@ -114,7 +116,7 @@ class Column:
 
     @property
     def is_distinct(self) -> bool:
-        return len(set(self.filled)) == len(self.filled)
+        return self.variety == len(self.filled)
 
     @property
     def is_numbering(self) -> bool:
@@ -128,7 +130,7 @@ class Column:
         owner = self.word.removesuffix("id")
         if owner == self.word or self.word in words.NO_IDENTIFIER:
             return False
-        known = [number for number in self.numbers if number is not None]
+        known = self._known
         is_a_run = self.is_whole and (
             known == sorted(known) or max(known) - min(known) < len(known)
         )
@@ -221,34 +223,18 @@ def find_column(columns: list[Column], given: str | int, option: str) -> Column:
 
 
 Numbers = Mapping[Column, Decimal]  # Those of a row.
-Statistic = Callable[[Sequence[Decimal]], Decimal]
+Statistic = Callable[[Sequence[Decimal]], Decimal | int]
 _ROWS_TRIED = 50
-
-
-def _sum(values: Sequence[Decimal]) -> Decimal:
-    return sum(values, Decimal())
-
-
-def _count(values: Sequence[Decimal]) -> Decimal:
-    return Decimal(len(values))
 
 
 def _deviation(values: Sequence[Decimal]) -> Decimal:
     return statistics.stdev(values) if len(values) > 1 else Decimal()
 
 
-STATISTICS: list[Statistic] = [
-    _sum,
-    _count,
-    statistics.mean,
-    max,
-    min,
-    statistics.median,
-    _deviation,
-]
+STATISTICS: list[Statistic] = [sum, len, statistics.mean, max, min, statistics.median, _deviation]
 
 
-def agrees(typed: Decimal, true: Decimal) -> bool:
+def agrees(typed: Decimal, true: Decimal | int) -> bool:
     """To as many decimals as were typed."""
     return abs(typed - true) <= max(Decimal(5).scaleb(-typed_decimals(typed) - 1), Decimal("1e-9"))
 
@@ -260,7 +246,7 @@ class RowTotal(NamedTuple):
     is_mean: bool
 
     def of(self, numbers: Numbers) -> Decimal:
-        total = _sum([numbers.get(column, Decimal()) for column in self.columns])
+        total = Decimal(sum(numbers.get(column, 0) for column in self.columns))
         return total / len(self.columns) if self.is_mean else total
 
 

@@ -22,13 +22,12 @@ WIDEST_SHEET = 2**14
 
 # Clean text, a number that the file itself calls one, or None for a blank.
 Cell = str | int | float | Decimal | None
-# A row's number as the user sees it, and a column's index from 0.
-Place = tuple[int, int]
 JsonPath = tuple[str | int, ...]
 # Stands for a list or an object in a cell.
 NESTED = "(a list or an object)"
 UNCALCULATED = "#UNCALCULATED"  # Stands for a formula that was saved without its value.
 SPACE = " "  # As a separator.
+WIDE_GAP = "  "  # Columns lined up with spaces, in which a name may hold single ones.
 
 _INVISIBLE = re.compile("[\x00\u200b\ufeff\u00ad]")
 # How .xlsx spells a line break or a space. Its readers leave that in, and so it reaches DataFrames.
@@ -87,7 +86,9 @@ class Grid:
 
     rows: list[Row]
     sheet: str | None = None
-    separator: str | None = None  # Of a text file.
+    encoding: str = ""  # Of delimited text or JSON.
+    separator: str = ""  # Of delimited text.
+    start: int = 0  # Of the table in delimited text: after any `sep=` hint.
     # For JSON and DataFrames, whose first row is the header for certain and the rest cards.
     is_records: bool = False
     notes: list[Message] = field(default_factory=list)
@@ -244,27 +245,26 @@ class Unit(NamedTuple):
 class Formatted(float):
     """A workbook's number, with what its format shows of it. 10% is 10, though 0.1 is stored."""
 
-    unit: Unit
-    decimals: int | None  # None if it shows as many as there are.
-    is_percentage: bool
-    digits: str  # As it or another number is shown, for any plus sign and separator of thousands.
+    unit = Unit()
+    decimals: int | None = None  # None if it shows as many as there are.
+    is_percentage = False
+    digits = ""  # As it or another number is shown, for any plus sign and separator of thousands.
 
     @classmethod
-    def of(
-        cls, stored: float, unit: Unit, decimals: int | None, is_percentage: bool, digits: str
-    ) -> Self:
-        number = cls(Decimal(f"{stored:.15g}") * 100 if is_percentage else stored)
-        number.unit = unit
-        number.decimals = decimals
-        number.is_percentage = is_percentage
-        number.digits = digits
+    def of(cls, stored: float, is_percentage: bool) -> Self:
+        """With no more of its format than any % sign."""
+        if not is_percentage:
+            return cls(stored)
+        number = cls(Decimal(f"{stored:.15g}") * 100)
+        number.unit = Unit(after="%")
+        number.is_percentage = True
         return number
 
     @classmethod
     def showing(cls, stored: float, text: str, is_percentage: bool) -> Self:
         """From the text that a spreadsheet program has made of it."""
         bare, unit = split_unit(clean(text))
-        number = cls.of(stored, Unit(after="%" if is_percentage else ""), None, is_percentage, "")
+        number = cls.of(stored, is_percentage)
         for shown in readings(bare).values():
             if abs(float(shown) - number) <= 0.5 * 10 ** -typed_decimals(shown) + 1e-9:
                 number.unit = unit

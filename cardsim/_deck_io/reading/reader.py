@@ -327,7 +327,7 @@ def _is_summary(
     # The subtotal of a single card, or of none, must say that it is one.
     fewest = 0 if is_called_so and lacks_element else 2
     for summed in (cards, cards[section_start:]):
-        sums = [agrees(number, sum(others, Decimal())) for number, others in values_beside(summed)]
+        sums = [agrees(number, sum(others)) for number, others in values_beside(summed)]
         if len(summed) >= fewest and sums and all(sums):
             return True
     if not word:  # In place of a name it may have a count of the cards.

@@ -135,7 +135,7 @@ def _short_texts(free: list[Column]) -> list[Column]:
 
 def _name_by_content(table: Table, free: list[Column], needs_element: bool) -> Column:
     texts = _short_texts(free)
-    varied = [column for column in texts if 2 * len(set(column.filled)) > len(column.cells)]
+    varied = [column for column in texts if 2 * column.variety > len(column.cells)]
     if len(varied) == 1:
         return _take(free, varied[0])
     if not table.header and len(texts) == (2 if needs_element else 1) and texts[0].is_distinct:
@@ -184,7 +184,7 @@ def _tier(table: Table, free: list[Column]) -> Column | None:
         table.notes.append(_which("tier", tiers))
         return None
     tier = tiers[0]
-    if tier.is_numeric and len(set(tier.filled)) > _MOST_NUMBERED_TIERS:
+    if tier.is_numeric and tier.variety > _MOST_NUMBERED_TIERS:
         if may_be_on_die:
             played = [
                 column for column in free if column.is_numeric and not _why_left_out(table, column)
@@ -345,6 +345,6 @@ def _why_left_out(table: Table, column: Column) -> Message | None:
         return Message("deck.id_column", "an ID")
     if not column.is_numeric:
         return TEXT
-    if column.word in words.EDITION and len(set(column.filled)) == 1:
+    if column.word in words.EDITION and column.variety == 1:
         return Message("deck.constant_column", "the same for every card")
     return None

@@ -15,6 +15,7 @@ from .columns import Column, Roles, as_attributes, make_columns, split_titles
 from .grid import (
     SPACE,
     UNCALCULATED,
+    WIDE_GAP,
     Cell,
     Grid,
     Row,
@@ -136,7 +137,7 @@ class Table:
     def _check_widths(self, rows: list[Row], first: Row) -> None:
         for row in rows:
             # With spaces a blank cell cannot be seen, so a short card is as suspect as a long.
-            is_short = self.grid.separator == SPACE and len(row.cells) < first.width
+            is_short = self.grid.separator in (SPACE, WIDE_GAP) and len(row.cells) < first.width
             if len(row.cells) > first.width or (
                 is_short and _numbers_in(row) and not is_a_total(row)
             ):
@@ -322,7 +323,7 @@ def _likely_columns(rows: list[Row]) -> list[Option]:
     def has_codes(column: Column) -> bool:
         return all(re.search(r"\d", str(cell)) for cell in column.filled)
 
-    varied = [column for column in texts if 2 * len(set(column.filled)) > len(rows)]
+    varied = [column for column in texts if 2 * column.variety > len(rows)]
     name = min(
         varied,
         key=lambda column: (has_codes(column), words_in(column) > _LONGEST_NAME),

@@ -202,7 +202,8 @@ def _without_unit(table: Table, rows: list[Row], column: Column) -> list[Cell]:
     units = [unit for number, unit in split if any(unit) or rough_number(number)]
     usual = max(grouped(units, lambda unit: unit.key).values(), key=len, default=[Unit()])[0]
     column.notation = Notation(*usual)
-    is_typed = any(isinstance(cell, str) and any(split_unit(cell)[1]) for cell in cells)
+    bare_cells = [number for number, _ in split]
+    is_typed = bare_cells != cells  # A unit that only a format shows is not taken off its number.
     for row, (number, unit) in zip(rows, split, strict=True):
         # A format that only some cells were given changes no number, unless it is a percentage.
         keys = {unit.key, usual.key}
@@ -215,7 +216,7 @@ def _without_unit(table: Table, rows: list[Row], column: Column) -> list[Cell]:
                 usual=f"({usual})" if any(usual) else None,
             )
             table.problems.append(Problem(row, column, what, _USE_NUMBERS))
-    return [number for number, _ in split]
+    return bare_cells
 
 
 def _value(table: Table, row: Row, column: Column, cell: Cell) -> Decimal:
