@@ -3,7 +3,17 @@
 from collections.abc import Collection, Iterable
 
 from cardsim._common import Message, Words, sentences
-from cardsim._document import Chart, Document, Item, Mark, Section, Table, interval_cell
+from cardsim._document import (
+    Chart,
+    Document,
+    Item,
+    Mark,
+    Result,
+    Section,
+    Table,
+    as_page,
+    interval_cell,
+)
 from cardsim._measure import Change
 from cardsim._running import Settings
 
@@ -17,8 +27,9 @@ MEASURE = Message("Measure")
 _MOST_CARDS_CHARTED = 8
 
 
-def page_title(plan: Settings) -> Message:
-    return Message("{name}: before and after", name=plan.deck.name)
+def as_web_page(plan: Settings, result: Result) -> bytes:
+    title = Message("{name}: before and after", name=plan.deck.name)
+    return as_page(title, result._document()).encode()
 
 
 def first_screen(verdict: Message, before: DeckVerdicts, after: DeckVerdicts) -> Section:

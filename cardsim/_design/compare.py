@@ -14,7 +14,6 @@ from cardsim._document import (
     Result,
     Section,
     Table,
-    as_page,
     checked_page_path,
     frame,
     plain_data,
@@ -132,7 +131,7 @@ class Comparison(Result):
         """Everything, as `cardsim compare --json` gives it."""
         before = self._before
         after = self._after
-        distinct = self._before.cards.distinct
+        distinct = before.cards.distinct
         headline, items = self._findings()
         findings = [headline, *(item.headline for item in items), *self._about_new()]
         return plain_data(
@@ -279,9 +278,7 @@ def compare(runner: Runner, request: CompareRequest) -> Comparison:
     result = Comparison(before_trial, after_trial, verdicts)
     if page:
         runner.storing(result)
-        write_new_file(
-            page, as_page(before_after.page_title(plans[0]), result._document()).encode()
-        )
+        write_new_file(page, before_after.as_web_page(plans[0], result))
     return result
 
 

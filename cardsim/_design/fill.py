@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from cardsim._common import Data, Message, PathLike, in_language, input_error, notify
+from cardsim._common import Data, Message, PathLike, in_language, input_error, notify, problem_in
 from cardsim._deck_io import open_deck
 from cardsim._deck_io.editing import edited_copy
 from cardsim._document import Block, Bullets, Document, Result, Table, plain_data, with_codes
@@ -83,14 +83,7 @@ class Filled(Result):
         for wording, has_flaw in zip(_FLAWS, flaws.T, strict=True):
             if flawed := [main.cards[card].label for card in np.compress(has_flaw, self._cards)]:
                 yield wording.with_values(cards=flawed)
-        for face in main.faces:
-            if face.reason:
-                yield Message(
-                    "common.about",
-                    "{subject}: {problem}",
-                    subject=face.attribute,
-                    problem=face.reason,
-                )
+        yield from (problem_in(face.attribute, face.reason) for face in main.faces if face.reason)
         if FEW_TIES.verdict(main.trial) == "missed":
             yield Message("fill.many_ties", "Rounds tie often. A wider {ranges=} would help.")
 

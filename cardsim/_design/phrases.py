@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from cardsim._common import Message, Option, Quantity, Unit, sentences
@@ -376,10 +377,13 @@ def _is_newly_missed(goal: Goal, before: Trial, after: Trial) -> bool:
     return goal.verdict(after) == "missed" != goal.verdict(before)
 
 
-class _SideEffect(NamedTuple):
+@dataclass(order=True)
+class _SideEffect:
+    """The more important is the greater."""
+
     is_newly_missed: bool
     size: float  # As a multiple of a change that is worth telling.
-    sentence: Message
+    sentence: Message = field(compare=False)
 
 
 def side_effects(
@@ -398,7 +402,7 @@ def side_effects(
             is_notable = size > 1 and goal not in aims and goal.metric is not metrics.ROUNDS
             if is_missed or is_notable:
                 effects.append(_SideEffect(is_missed, size, describe_move(goal, old, new)))
-        biggest += sorted(effects, key=_importance)[-1:]
+        biggest += sorted(effects)[-1:]
     if not biggest and any(goal.lacks_games(trial) for goal in goals for trial in after.values()):
         return Message(
             "report.side_effects_unknown", "There were too few games to rule out side effects."
@@ -408,13 +412,9 @@ def side_effects(
             "report.no_side_effects",
             "It does no real harm to length, seats, skill, ties or comebacks.",
         )
-    biggest.sort(key=_importance, reverse=True)
+    biggest.sort(reverse=True)
     effects_told = sentences(*(effect.sentence for effect in biggest))
     return Message("report.side_effects", "Side effects: {effects}", effects=effects_told)
-
-
-def _importance(effect: _SideEffect) -> tuple[bool, float]:
-    return effect.is_newly_missed, effect.size
 
 
 def _worsening(goal: Goal, before: Trial, after: Trial) -> float:

@@ -25,7 +25,6 @@ from cardsim._game import (
     table_size,
     told_apart,
     with_intent,
-    with_switches,
 )
 from cardsim._measure import JUDGE, Goal, Totals, Trial, Watched, goals_for, table_work, with_pace
 from cardsim._requests import Goals, Study
@@ -34,7 +33,6 @@ from cardsim._running import (
     Plan,
     Runner,
     Settings,
-    Variant,
     VariantLike,
     as_variant,
     checked_games,
@@ -71,7 +69,6 @@ def table_plan(
     rules: RulesLike,
     seed: int,
     was_timed: bool = False,
-    variant: Variant | None = None,
 ) -> Plan:
     """The last strategy named fills the seats that are left.
 
@@ -93,7 +90,7 @@ def table_plan(
             players=players,
         )
     lineup = named + named[-1:] * (players - len(named))
-    plan = make_plan(lineup, deck, rules, seed, "rotate", plays_matches=True, variant=variant)
+    plan = make_plan(lineup, deck, rules, seed, "rotate", plays_matches=True)
     return with_pace(plan, by_house_rules=not was_timed)
 
 
@@ -105,6 +102,10 @@ def plan_for(request: Study, players: int | None, deck: DeckLike) -> Plan:
 def intended(deck: DeckLike, asked: Intent) -> Reading:
     reading = open_deck(deck)
     return dataclasses.replace(reading, deck=with_intent(reading.deck, asked))
+
+
+def goals_of(plan: Plan) -> list[Goal]:
+    return goals_for(intent_of(plan.deck))
 
 
 def tables_meant(plan: Plan) -> list[int]:
@@ -125,15 +126,8 @@ def on_other_deals(plan: Plan, number: int = 1) -> Plan:
 
 def reseated(plan: Plan, strategies: Lineup, players: int | None = None) -> Plan:
     players = players or plan.players
-    table = table_plan(
-        strategies,
-        players,
-        plan.given_deck,
-        plan.rules_for(players),
-        plan.seed,
-        variant=plan.variant,
-    )
-    return dataclasses.replace(table, overrides=plan.overrides)
+    table = table_plan(strategies, players, plan.given_deck, plan.rules_for(players), plan.seed)
+    return dataclasses.replace(table, overrides=plan.overrides, variant=plan.variant)
 
 
 def at_tables(plan: Plan, sizes: Iterable[int]) -> dict[int, Plan]:
@@ -152,15 +146,8 @@ def with_variant(plan: Plan, given: VariantLike) -> Plan:
 
 
 def with_rules(plan: Plan, players: int, rules: Rules) -> Plan:
-    """The same strategies at a table of this size."""
-    return table_plan(
-        plan.strategies[:players], players, plan.given_deck, rules, plan.seed, variant=plan.variant
-    )
-
-
-def switched(plan: Plan, **switches: object) -> Plan:
-    """For switches that leave the deck big enough for the table."""
-    return dataclasses.replace(plan, rules=with_switches(plan.rules, switches))
+    """The same strategies at a table of this size, with no variant."""
+    return table_plan(plan.strategies[:players], players, plan.given_deck, rules, plan.seed)
 
 
 def skill_plan(plan: Plan) -> Plan:
@@ -181,12 +168,15 @@ def is_endless(rules: Rules) -> bool:
     return rules.mode == "full" and not is_capped(rules)
 
 
-def short_game(plan: Plan) -> Plan:
-    """That by which cards are judged. In anything longer the deal washes out, and hides them."""
-    printed = Rules()
-    return switched(
-        plan, mode="short", match=1, at_cap=printed.at_cap, max_rounds=printed.max_rounds
+def short_rules(rules: Rules) -> Rules:
+    """Those by which cards are judged. In anything longer the deal washes out, and hides them."""
+    return dataclasses.replace(
+        rules, mode="short", match=1, at_cap=Rules.at_cap, max_rounds=Rules.max_rounds
     )
+
+
+def short_game(plan: Plan) -> Plan:
+    return dataclasses.replace(plan, rules=short_rules(plan.rules))
 
 
 def judged_tables(plan: Plan) -> list[Plan]:
@@ -302,11 +292,10 @@ def play_tables(runner: Runner, plans: Mapping[Key, Plan], games: int | None) ->
     trials: dict[Key, Trial] = {}
     for key, plan in plans.items():
         usual = trial_games(plan, games)
-        goals = goals_for(intent_of(plan.deck))
         for count in looks(plan, games, usual):
             trials |= play_trials(runner, {key: (plan, count)})
             is_open = Goal.is_unclear if count < usual else Goal.lacks_games
-            if not any(is_open(goal, trials[key]) for goal in goals):
+            if not any(is_open(goal, trials[key]) for goal in goals_of(plan)):
                 break
     return trials
 
@@ -357,8 +346,7 @@ def named_strategies(plan: Plan) -> list[str]:
     return names
 
 
-def command(
-    verb: str,
+def report_command(
     plan: Plan,
     *more: str,
     rules: Mapping[int, Rules] | None = None,
@@ -368,20 +356,15 @@ def command(
 
     `rules`, by the number of players, and `deck_flags` take the place of the plan's own.
     """
-    if plan.flags() is None or plan.variant:
+    if plan.flags() is None:
         return None
-    words = ["cardsim", verb, *(deck_flags or plan.deck_flags or ())]
+    words = ["cardsim", "report", *(deck_flags or plan.deck_flags or ())]
     if named_strategies(plan) != [JUDGE]:
         words += ["--strategies", ",".join(named_strategies(plan))]
     if rules is None:
         rules = {size: plan.rules_for(size) for size in range(MIN_PLAYERS, MAX_PLAYERS + 1)}
-    words += flags_for(plan, rules)
+    house_rules = {players: plan.deck._rules_for(players) for players in rules}
+    words += rule_flags(overrides_between(house_rules, rules).settings)
     if plan.seed:
         words += ["--seed", str(plan.seed)]
     return shell_command([*words, *more])
-
-
-def flags_for(plan: Plan, rules: Mapping[int, Rules]) -> list[str]:
-    """Those that turn the deck's house rules into these, which are by the number of players."""
-    house = {players: plan.deck._rules_for(players) for players in rules}
-    return rule_flags(overrides_between(house, rules).settings)

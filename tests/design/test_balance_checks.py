@@ -8,6 +8,7 @@ import pytest
 import cardsim
 from cardsim._design import tables
 from cardsim._design.balance.allowed_edits import AllowedEdits
+from cardsim._design.balance.models import EditedDeck
 from cardsim._design.balance.proposing import Proposal, Proposer
 from cardsim._design.balance.search import Guards, Unevenness
 from cardsim._design.balance.validation import Validator
@@ -117,7 +118,10 @@ def proposer(monkeypatch):
     proposer = Proposer(runner, [plan], 1, allowed, 60_000, 0.02, slack)
 
     def play_each(decks, share):
-        proposer._played += [proposer._original._replace(edits=edits) for edits in decks]
+        proposer._played += [
+            proposer._original._replace(edits=edits, features=EditedDeck(proposer._features, edits))
+            for edits in decks
+        ]
 
     monkeypatch.setattr(proposer, "_play_each", play_each)
     return proposer

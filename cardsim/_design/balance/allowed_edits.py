@@ -57,8 +57,7 @@ class AllowedEdits:
         made: Iterable[Edit],
         fewest_cards: int,
     ) -> None:
-        """`locked_by_file` numbers the cards as the deck does, with their copies. The copies that
-        edits already `made` have set are not changed again."""
+        """The copies that edits already `made` have set are not changed again."""
         self.original = original = DistinctCards(deck)
         self.original_grid = np.c_[original.values, original.elements, original.copies]
         intent = intent_of(deck)
@@ -71,15 +70,12 @@ class AllowedEdits:
         self.misplaced = {} if intent.max_change else misplaced(original, self.renewed)
         self.size = allowed_size(deck, fewest_cards)
 
-        is_legendary, is_locked = locks_of(original, intent)
+        is_legendary, is_locked = locks_of(original, intent, locked_by_file)
         self.counted = ~is_legendary  # By card: whether it is meant to be even.
         is_locked |= ~open_columns(original)
-        for card, column in locked_by_file:
-            is_locked[original.of_card[card], column] = True
         for edit in made:
             if isinstance(edit, SetCopies):
                 is_locked[np.equal(original.ids, edit.card), COPIES] = True
-        self.is_locked = is_locked
         # A card with another tier's numbers may move twice as far.
         self._free_cells = {
             (card, column): scale.doubled() if card in self.misplaced else scale
@@ -94,7 +90,7 @@ class AllowedEdits:
             deck.elements.index(named.value) for named in rules.named if named.column == "element"
         ]
         repairs = self._kept.repairs(original.values, self._free_cells)
-        edits = [*((*cell, value) for cell, value in repairs.items()), *self._listed()]
+        edits = [*((*cell, value) for cell, value in repairs.items()), *self._listed(is_locked)]
         cards, columns, self.numbers = np.array(edits, float).reshape(-1, 3).T
         self.cards = cards.astype(int)
         self.columns = columns.astype(int)
@@ -102,10 +98,9 @@ class AllowedEdits:
         self.small_elements: list[int] = []  # Those that games have shown to be weak for it.
         self.required: Edits = list(range(len(repairs)))
 
-    def _listed(self) -> Iterator[tuple[int, int, float]]:
+    def _listed(self, is_locked: Flags) -> Iterator[tuple[int, int, float]]:
         """The card, the column and the new number of every edit."""
         original = self.original
-        is_locked = self.is_locked
         by_column = zip(self.scales.values(), original.values.T, strict=True)
         steps = [scale.steps_to_try(values) for scale, values in by_column]
         for (card, column), scale in self._free_cells.items():
@@ -215,7 +210,7 @@ def affinities(cards: DistinctCards) -> Floats:
 def open_columns(cards: DistinctCards) -> Flags:
     """By column of a grid: whether edits of its kind are allowed."""
     deck = cards.deck
-    kinds = checked_kinds(intent_of(cards.deck).allow)
+    kinds = checked_kinds(intent_of(deck).allow)
     has_sets = len(deck.elements) < len(deck)
     values = (cards.on_die > 0) & ("values" in kinds)
     return np.array([*values, "elements" in kinds and has_sets, "copies" in kinds])
@@ -252,8 +247,13 @@ def checked_kinds(given: object) -> list[str]:
     return kinds
 
 
-def locks_of(cards: DistinctCards, intent: Intent) -> tuple[Flags, Flags]:
-    """By card, whether it is legendary; and by card and column, whether it is locked."""
+def locks_of(
+    cards: DistinctCards, intent: Intent, locked_by_file: Iterable[Cell] = ()
+) -> tuple[Flags, Flags]:
+    """By card, whether it is legendary; and by card and column, whether it is locked.
+
+    `locked_by_file` numbers the cards as the deck does, with their copies.
+    """
     deck = cards.deck
     names = Names(cards)
     is_legendary = np.zeros(len(cards), bool)
@@ -270,6 +270,8 @@ def locks_of(cards: DistinctCards, intent: Intent) -> tuple[Flags, Flags]:
         # No value can be edited alone without changing the total.
         all_of_them = slice(ELEMENT if part == TOTAL else None)
         is_locked[list(members), columns.index(part) if part in columns else all_of_them] = True
+    for card, column in locked_by_file:
+        is_locked[cards.of_card[card], column] = True
     return is_legendary, is_locked
 
 

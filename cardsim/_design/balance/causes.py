@@ -29,14 +29,6 @@ def causes(deck: Deck, most_edits: int | None = None) -> list[Edit]:
     return edits
 
 
-def _kept_cells(cards: DistinctCards) -> Flags:
-    """By card and column: what is locked by the designer or the file."""
-    _, is_kept = locks_of(cards, intent_of(cards.deck))
-    for number, column in locked_values(cards.deck):
-        is_kept[cards.of_card[number], column] = True
-    return is_kept
-
-
 def _leads(cards: DistinctCards) -> Floats:
     """By card: how far its values are above those of its tier, in standard deviations."""
     spans = cards.values.std(axis=0) + (np.ptp(cards.values, axis=0) == 0)
@@ -54,7 +46,7 @@ def resizing(deck: Deck, most_edits: int | None = None) -> list[Edit]:
     if not missing:
         return []
     _, is_locked = locks_of(cards, intent_of(deck))
-    is_fixed = _kept_cells(cards)[:, COPIES]
+    _, is_kept = locks_of(cards, intent_of(deck), locked_values(deck))
     # A lock on a whole attribute says nothing of any one card.
     must_stay = np.asarray((is_locked & ~is_locked.all(axis=0)).any(axis=1))
     for named in KeptRules(cards).named:
@@ -66,7 +58,7 @@ def resizing(deck: Deck, most_edits: int | None = None) -> list[Edit]:
     copies = cards.copies.copy()
     step = int(np.sign(missing))
     for size in range(len(deck) + step, len(deck) + missing + step, step):
-        is_open = ~is_fixed
+        is_open = ~is_kept[:, COPIES]
         gain = np.zeros(len(cards))
         for groups in (cards.tiers, cards.elements):
             counts = np.bincount(groups, copies)
@@ -110,7 +102,8 @@ def renewal(deck: Deck) -> list[Edit]:
     cards = DistinctCards(deck)
     if not (is_flat := nearly_constant(cards)).any():
         return []
-    is_blank = is_flat & ~_kept_cells(cards)[:, :ELEMENT]
+    _, is_kept = locks_of(cards, intent_of(deck), locked_values(deck))
+    is_blank = is_flat & ~is_kept[:, :ELEMENT]
     # Where most cards must keep their value, new ones for the rest would only set those apart.
     is_blank &= 2 * is_blank.sum(axis=0) > len(cards)
     if not is_blank.any():

@@ -9,7 +9,6 @@ and `result` and `notes` tell the outcome.
 import math
 import numbers
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -27,23 +26,14 @@ from cardsim._common import (
     write_new_file,
 )
 from cardsim._deck_io.editing import edited_copy
-from cardsim._document import as_page, checked_page_path
-from cardsim._game import (
-    Edit,
-    Intent,
-    SetCopies,
-    SetValue,
-    apply_edits,
-    card_ids,
-    intent_of,
-    with_intent,
-)
+from cardsim._document import checked_page_path
+from cardsim._game import Edit, Intent, SetCopies, SetValue, apply_edits, intent_of, with_intent
 from cardsim._measure import FEW_TIES, ROUNDS, TIED_ROUNDS, Goal
 from cardsim._requests import BalanceRequest
 from cardsim._running import Plan, Runner, job
 
 from .. import tables
-from ..before_after import page_title
+from ..before_after import as_web_page
 from ..effects.job import checked_tolerance
 from ..effects.verdicts import DeckVerdicts, uneven
 from . import notes
@@ -74,12 +64,8 @@ _FOR_ELEMENTS = Message("balance.for_elements", "to even out the sizes of the el
 def balance(runner: Runner, request: BalanceRequest) -> Balance:
     """Find the few edits that best even out the cards, each within its tier if there are tiers."""
     plan = tables.plan_for(request, request.players, request.deck)
-    plan = replace(
-        plan,
-        deck=with_intent(
-            plan.deck, Intent.of(cards=request.cards, tie_rate=request.tie_rate, **request.limits())
-        ),
-    )
+    asked = Intent.of(cards=request.cards, tie_rate=request.tie_rate, **request.limits())
+    plan = tables.with_deck(plan, with_intent(plan.deck, asked))
     out = None if request.out is None else edited_copy.output_path(plan.deck, Path(request.out))
     page = None if request.page is None else checked_page_path(request.page)
     tolerance = checked_tolerance(request.tolerance)
@@ -90,7 +76,7 @@ def balance(runner: Runner, request: BalanceRequest) -> Balance:
     if out or page:
         runner.storing(result)
     # The page is made first, so that it does not tell where the new deck is kept.
-    html = page and as_page(page_title(plan), result._document()).encode()
+    html = page and as_web_page(plan, result)
     write_each(
         lambda: out and result._write(*out),
         lambda: write_new_file(page, html) if page and html else None,
@@ -135,7 +121,7 @@ def balanced(
         targets.setdefault(TIED_ROUNDS.name, FEW_TIES)
     room = most_edits - _counted(first, allowed) if most_edits else _room_for_faults(runs)
     refusal = _why_no_search(runs, targets, is_thorough=most_edits is not None)
-    proposal = None
+    proposal = Proposal([], [], np.zeros(0))  # Of no edits, until one stands up.
     if not refusal:
         refusal = Message(
             "balance.nothing_helps",
@@ -166,15 +152,14 @@ def balanced(
                     break
 
     runner.stage = "checking"
-    chosen = proposal.edits if proposal else []
-    edited = allowed.deck(chosen)
+    edited = allowed.deck(proposal.edits)
     after = validator.verdicts(edited)
     # A value is edited for how its card stands once the causes are mended, and cards are moved.
-    (moved,) = validator.verdicts(allowed.deck(proposal.moves if proposal else []), [main])
+    (moved,) = validator.verdicts(allowed.deck(proposal.moves), [main])
     standing = dict.fromkeys(_BEFORE_SEARCH, before[0]) | {_FOR_ELEMENTS: runs[0]}
     edits = [
         chosen_edit(edit, why, standing.get(why, moved), after[0])
-        for edit, why in _reasons(first, allowed, proposal)
+        for edit, why in _reasons(first, allowed, proposal, after[0])
     ]
     edits = [edit for edit in edits if edit.change.old != edit.change.new]
     remarks = [
@@ -214,7 +199,7 @@ def _slack(allowed: AllowedEdits, runs: list[DeckVerdicts], before: list[DeckVer
         ids = set()
         for run in runs:
             elements = {row.label for row in uneven(run.elements)}
-            for card_id, row in zip(run.trial.cards.distinct.ids, run.cards, strict=True):
+            for card_id, row in run.by_id.items():
                 if row.standing in ("strong", "weak") or row.card.element in elements:
                     ids.add(card_id)
         return np.isin(np.take(allowed.original.ids, allowed.cards), list(ids))
@@ -293,7 +278,7 @@ def _why_no_search(runs: list[DeckVerdicts], targets: Targets, is_thorough: bool
     main = runs[0]
     if any(run.faults for run in runs):
         return None
-    if any(goal.verdict_on(goal.metric.of(main.trial)) == "missed" for goal in targets.values()):
+    if any(goal.verdict(main.trial) == "missed" for goal in targets.values()):
         return None
     if is_thorough and any(run.trial.cards.tier_spread.low > EVEN_ENOUGH for run in runs):
         return None
@@ -311,34 +296,30 @@ def _why_no_search(runs: list[DeckVerdicts], targets: Targets, is_thorough: bool
 
 
 def _reasons(
-    first: list[Edit], allowed: AllowedEdits, proposal: Proposal | None
+    first: list[Edit], allowed: AllowedEdits, proposal: Proposal, after: DeckVerdicts
 ) -> Iterator[tuple[Edit, Message]]:
     """Every edit, with why it is made."""
-    chosen = proposal.edits if proposal else []
-    mended = allowed.deck(chosen)
-    by_id = dict(zip(card_ids(mended), mended.cards, strict=True))
     yield from ((edit, _FOR_SIZE) for edit in first if isinstance(edit, SetCopies))
     for column in allowed.renewed:
         for card_id in allowed.original.ids:
-            if card := by_id.get(card_id):
-                yield SetValue(card_id, mended.attributes[column], card.values[column]), _FOR_FLAT
-    for number in allowed.required + chosen:
+            if row := after.by_id.get(card_id):
+                value = row.card.values[column]
+                yield SetValue(card_id, after.deck.attributes[column], value), _FOR_FLAT
+    for number in allowed.required + proposal.edits:
         card = allowed.cards[number]
         column = allowed.columns[number]
         if column in allowed.renewed:
             continue
-        if not proposal or number in allowed.required:
-            yield allowed.spelled_out(number), _FOR_RULE
-            continue
-        lead = proposal.reasons[card]
-        is_mending = lead * (allowed.numbers[number] - allowed.original_grid[card, column]) < 0
-        if column < 0:
+        rise = allowed.numbers[number] - allowed.original_grid[card, column]
+        if number in allowed.required:
+            why = _FOR_RULE
+        elif column < 0:
             why = _FOR_ELEMENTS
-        elif not is_mending:
+        elif rise * proposal.reasons[card] >= 0:  # It does not take the card toward its tier.
             why = Message("balance.for_target", "for your target, or the order of the tiers")
         elif card in allowed.misplaced:
             why = Message("balance.for_misplaced", "it has the numbers of another tier")
-        elif lead > 0:
+        elif rise < 0:
             why = Message("balance.for_strong", "it wins too often")
         else:
             why = Message("balance.for_weak", "it wins too seldom")

@@ -188,7 +188,6 @@ class Kept:
     def __init__(self, bounds: list[Bound], shape: tuple[int, ...]) -> None:
         from scipy import sparse
 
-        self._bounds = bounds
         self._shape = shape
         entries = [
             (row, card * shape[1] + column, weight)
@@ -215,8 +214,11 @@ class Kept:
         return self.slack(grid) < 0
 
     def broken_rules(self, grid: Floats) -> list[str]:
-        """Of the designer's, as they were typed."""
-        return [rule for rule in dict.fromkeys(self._rules[self.is_broken(grid)]) if rule]
+        return self._rules_behind(self.is_broken(grid))
+
+    def _rules_behind(self, is_chosen: Any) -> list[str]:
+        """The designer's rules that these bounds come from, as they were typed."""
+        return [rule for rule in dict.fromkeys(self._rules[is_chosen]) if rule]
 
     def limits(self, grid: Floats) -> tuple[Floats, Floats]:
         """The lowest and the highest that each value may be while the others stay as they are."""
@@ -253,10 +255,10 @@ class Kept:
         is_used = np.ones(len(self._rules), bool)
         if can_hold(is_used):
             return []
-        for rule in dict.fromkeys(self._rules[self._rules != ""]):
+        for rule in self._rules_behind(is_used):
             if not can_hold(others := is_used & (self._rules != rule)):
                 is_used = others
-        return [repr(rule) for rule in dict.fromkeys(self._rules[is_used]) if rule]
+        return list(map(repr, self._rules_behind(is_used)))
 
     def repairs(self, values: Floats, scales: Mapping[Cell, Scale]) -> dict[Cell, float]:
         """The few small changes that make every rule true. Only cells with a scale may change."""

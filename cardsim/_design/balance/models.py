@@ -27,6 +27,7 @@ _GUARD_MISFIT = 0.4
 
 class PlayedDeck(NamedTuple):
     edits: Edits
+    features: "EditedDeck"  # Of the deck after those edits.
     trials: list[Trial]  # By table, the main one first.
     effects: Floats  # By card, at the main table.
     noise: Floats  # The variance of each effect; 0 for a card that nobody was dealt.
@@ -141,7 +142,7 @@ class EditedDeck:
     def rough_changes(self) -> RoughChanges:
         """For all edits at once. It is quick, as it leaves out the lesser effects."""
         features = self._features
-        allowed = self._features.allowed
+        allowed = features.allowed
         cards = allowed.cards
         attributes = allowed.columns.clip(0)
         old = self._levels[cards, attributes]
@@ -171,7 +172,7 @@ class EffectModel:
     def __init__(self, features: Features, played: list[PlayedDeck]) -> None:
         self._card_of_edit = features.allowed.cards
         self._edit_misfits = np.zeros(len(self._card_of_edit))
-        rows = np.array([EditedDeck(features, deck.edits).of_cards() for deck in played])
+        rows = np.array([deck.features.of_cards() for deck in played])
         effects = np.array([deck.effects for deck in played])
         precision = 1 / np.array([np.where(deck.noise > 0, deck.noise, 1) for deck in played])
         priors = np.full(rows.shape[-1], _PRIOR)
@@ -192,12 +193,12 @@ class EffectModel:
             misfit_variance = max(np.mean(residuals**2 - mean_noise), _LEAST_MISFIT**2)
         self._misfits = residuals * misfit_variance / (misfit_variance + mean_noise)
 
-    def learn_edits(self, deck: EditedDeck, played: PlayedDeck) -> None:
+    def learn_edits(self, played: PlayedDeck) -> None:
         """Put what was not predicted of each edited card down to its edits."""
         trust = _EDIT_MISFIT**2 / (_EDIT_MISFIT**2 + played.noise) * (played.noise > 0)
-        missed = trust * (played.effects - self.predict(deck))
-        cards = self._card_of_edit[deck.edits]
-        self._edit_misfits[deck.edits] += missed[cards] / np.bincount(cards)[cards]
+        missed = trust * (played.effects - self.predict(played.features))
+        cards = self._card_of_edit[played.edits]
+        self._edit_misfits[played.edits] += missed[cards] / np.bincount(cards)[cards]
 
     def predict(self, deck: EditedDeck) -> Floats:
         effects: Floats = deck.of_cards() @ self.weights + self._misfits
@@ -212,8 +213,8 @@ class EffectModel:
 class GuardModel:
     """Predicts the loss on each guard. `losses` and their `noise` are [played decks, guards]."""
 
-    def __init__(self, decks: list[EditedDeck], losses: Floats, noise: Floats) -> None:
-        rows = np.array([deck.of_deck() for deck in decks])
+    def __init__(self, played: list[PlayedDeck], losses: Floats, noise: Floats) -> None:
+        rows = np.array([deck.features.of_deck() for deck in played])
         self._original = rows[0]
         # The last weight is an intercept, as the original deck too was measured with some error.
         priors = np.append(_GUARD_PRIOR / rows.std(axis=0).clip(1e-6), 1e6)

@@ -28,14 +28,14 @@ _COPIES_BY_US = Message(
 def weak_and_small(runs: Sequence[DeckVerdicts]) -> list[int]:
     """The elements that are weak at some table, and far smaller than the others."""
     is_weak = np.any([[row.standing == "weak" for row in run.elements] for run in runs], axis=0)
-    return list(np.flatnonzero(is_weak & is_small(runs[0].trial.cards.distinct)).tolist())
+    return np.flatnonzero(is_weak & is_small(runs[0].distinct)).tolist()
 
 
 def small_elements(runs: Sequence[DeckVerdicts]) -> Iterator[Message]:
     """Only the designer knows the theme, so they choose among the cards whose values suit it."""
-    cards = runs[0].trial.cards.distinct
+    cards = runs[0].distinct
     sizes = cards.element_sizes
-    (_, is_locked) = locks_of(cards, intent_of(cards.deck))
+    _, is_locked = locks_of(cards, intent_of(cards.deck))
     can_go = ~is_locked[:, ELEMENT] & (sizes[cards.elements] > sizes.mean())
     sheets = np.array([card.sheet or "" for card in cards.cards])
     for element in weak_and_small(runs):
@@ -84,7 +84,7 @@ def about_sheets(cards: DistinctCards, edits: Sequence[ChosenEdit]) -> Iterator[
 def about_limits(
     plan: Plan, runs: Sequence[DeckVerdicts], file_locks: Message | None
 ) -> Iterator[Message]:
-    if plan.rules != tables.short_game(plan).rules:
+    if plan.rules != tables.short_rules(plan.rules):
         yield BY_SHORT_GAME
     if not runs[0].tiers and max(run.faults for run in runs) > len(runs[0].cards) / 4:
         yield Message(

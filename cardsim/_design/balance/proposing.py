@@ -91,11 +91,11 @@ class Proposer:
         self._play_probes()
         moves, base = self._moves(most_edits, targets)
         guards = Guards(base.trials, targets)
-        if guards.misses_a_target:
+        if guards.missed_targets:
             self._play_probes()  # An edit moves ties and length so little that more are needed.
         # A limit that is kept already only gives more room. The search is first made without it,
         # so that more room never gives a worse answer.
-        needed = {name: goal for name, goal in targets.items() if guards.is_missed(goal)}
+        needed = {name: goal for name, goal in targets.items() if name in guards.missed_targets}
         self._play_proposals(base, most_edits, Guards(base.trials, needed), _MARGINS)
         if needed != targets:
             self._play_proposals(base, most_edits, guards, _MARGINS[1:3])
@@ -104,7 +104,8 @@ class Proposer:
             self._proposals.append(self._edit_by_edit(base, most_edits, guards))
 
         search = self._search(guards)
-        reasons = self._unevenness.deviations(search.effects(moves), moves)
+        effects = search.effect_model.predict(base.features)
+        _, _, reasons = self._unevenness.against_tiers(effects, moves)
         # The models have seen every deck, and so temper the luck of each one.
         helpful = sorted(
             self._helpful(base, guards),
@@ -144,7 +145,8 @@ class Proposer:
             judged = [trial.cards for trial in trials[: self._judged]]
             effects = np.mean([cards.values for cards in judged], axis=0)
             noise = np.mean([cards.noise for cards in judged], axis=0) / len(judged)
-            self._played.append(PlayedDeck(edits, trials, effects, noise))
+            features = EditedDeck(self._features, edits)
+            self._played.append(PlayedDeck(edits, features, trials, effects, noise))
 
     def _play_probes(self) -> None:
         """A probe is many random edits that lean one way, such as to higher values or to fewer
@@ -153,7 +155,7 @@ class Proposer:
         count = min(
             _MOST_PROBES, max(_FEWEST_PROBES, _MOST_PROBES * self._games // tables.CARD_GAMES)
         )
-        deck_changes = EditedDeck(self._features, []).rough_changes().deck
+        deck_changes = self._original.features.rough_changes().deck
         deck_changes /= deck_changes.std(axis=0).clip(1e-12)
         is_value = allowed.columns >= 0
         share = _GENTLY_PROBED_SHARE if allowed.is_gentle else _PROBED_SHARE
@@ -201,7 +203,7 @@ class Proposer:
         limit = targets.get(TIED_ROUNDS.name, FEW_TIES)
         most_ties = max(limit.high, TIED_ROUNDS.of(self._original.trials[0]).high)
         while moves:
-            if self._allowed.holds(moves):
+            if allowed.holds(moves):
                 moved = self._play(moves, _ORIGINAL_GAMES)
                 if TIED_ROUNDS.of(moved.trials[0]).value <= most_ties:
                     return moves, moved
@@ -217,7 +219,7 @@ class Proposer:
                 return
             search = self._search(guards, margin, _JITTER if number else 0)
             # The losses of a deck much like the next are known better than the model knows them.
-            search.guard_model.anchor(EditedDeck(self._features, last.edits), guards.losses(last))
+            search.guard_model.anchor(last.features, guards.losses(last))
             edits = search.best(most_edits, base.edits, last.edits)
             if all(set(edits) != set(deck.edits) for deck in (base, *self._proposals)):
                 last = self._play(edits, _PROPOSAL_GAMES)
@@ -253,12 +255,12 @@ class Proposer:
         played = self._played
         effect_model = EffectModel(features, played)
         guard_model = GuardModel(
-            [EditedDeck(features, deck.edits) for deck in played],
+            played,
             np.array([guards.losses(deck) for deck in played]),
             np.array([guards.noise(deck) for deck in played]),
         )
         for proposal in self._proposals:
-            effect_model.learn_edits(EditedDeck(features, proposal.edits), proposal)
+            effect_model.learn_edits(proposal)
 
         ranks = 1 + allowed.original.tiers[allowed.cards]
         prices = _PRICE_OF_EDIT + _PRICE_OF_MOVE * ranks * (allowed.columns == ELEMENT)

@@ -103,11 +103,7 @@ def chosen_edit(
     edit: Edit, reason: Message, before: DeckVerdicts, after: DeckVerdicts
 ) -> ChosenEdit:
     assert not isinstance(edit, AddCard)
-    old_rows, new_rows = (
-        dict(zip(side.trial.cards.distinct.ids, side.cards, strict=True))
-        for side in (before, after)
-    )
-    row = old_rows[edit.card]
+    row = before.by_id[edit.card]
     match edit:
         case SetValue(_, attribute, value):
             old = row.card.values[before.deck.attributes.index(attribute)]
@@ -116,7 +112,7 @@ def chosen_edit(
             change = Difference("element", "element", row.card.element, element)
         case SetCopies(_, copies):
             change = Difference("copies", "copies", row.copies, copies)
-    return ChosenEdit(edit, change, reason, row, new_rows.get(edit.card))
+    return ChosenEdit(edit, change, reason, row, after.by_id.get(edit.card))
 
 
 def edit_count(edits: Sequence[ChosenEdit]) -> Message:
@@ -222,17 +218,17 @@ class Balance(Result):
 
     def _verdict_on_ties(self, target: Goal) -> Message:
         ties = TIED_ROUNDS.of(self._checks[0].after)
-        values = {"target": Quantity.exactly(target.high, "share"), "ties": Quantity(ties, "share")}
-        if target.verdict_on(ties) == "missed":
-            return Message(
-                "balance.tie_rate_not_met",
-                "The limit of {target} tied rounds is not kept: {ties} of rounds tie.",
-                **values,
-            )
-        return Message(
+        wording = Message(
             "balance.tie_rate_met",
             "The limit of {target} tied rounds is kept: {ties} of rounds tie.",
-            **values,
+        )
+        if target.verdict_on(ties) == "missed":
+            wording = Message(
+                "balance.tie_rate_not_met",
+                "The limit of {target} tied rounds is not kept: {ties} of rounds tie.",
+            )
+        return wording.with_values(
+            target=Quantity.exactly(target.high, "share"), ties=Quantity(ties, "share")
         )
 
     def _verdict_on_rounds(self, target: Goal) -> Message:
@@ -240,22 +236,17 @@ class Balance(Result):
         main = self._checks[0]
         rounds = ROUNDS.of(main.after)
         near = allowances(main.before)[ROUNDS.name].high
-        values = {"target": target.high, "rounds": Quantity(rounds, "count")}
+        wording = Message("balance.rounds_met", "The target of {target:g} rounds is met: {rounds}.")
         if Goal(ROUNDS, target.low - near, target.high + near).verdict_on(rounds) == "missed":
-            return Message(
-                "balance.rounds_not_met",
-                "The target of {target:g} rounds is not met: {rounds}.",
-                **values,
+            wording = Message(
+                "balance.rounds_not_met", "The target of {target:g} rounds is not met: {rounds}."
             )
-        return Message(
-            "balance.rounds_met", "The target of {target:g} rounds is met: {rounds}.", **values
-        )
+        return wording.with_values(target=target.high, rounds=Quantity(rounds, "count"))
 
     def _spread(self) -> Message:
         main = self._checks[0]
-        has_tiers = self._plan.deck.tiers
         spread = Message("the spread of card effects")
-        if has_tiers:
+        if self._plan.deck.tiers:
             spread = Message("the spread within tiers")
         old = main.spread.before
         new = main.spread.after

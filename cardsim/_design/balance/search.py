@@ -5,7 +5,6 @@ Every cost is a share of the unevenness that the deck had at first.
 """
 
 import itertools
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -57,8 +56,7 @@ class Unevenness:
         self._tiers = allowed.original.tiers
         tier_count = len(allowed.original.deck.tiers)
         self._is_in_tier = np.equal.outer(range(tier_count + 1), self._tiers)
-        weights = self._weights([])
-        means, deviations = self._against_tiers(original.effects, weights)
+        weights, means, deviations = self.against_tiers(original.effects, [])
         # Cards without a tier make a last one, which has no place in the order.
         self._ranked_tiers = np.flatnonzero(self._is_in_tier[:tier_count] @ weights)
         self._least_gaps = np.maximum(KEPT_GAP * np.diff(means[self._ranked_tiers]), LEAST_GAP)
@@ -73,21 +71,17 @@ class Unevenness:
 
     def measured(self, deck: PlayedDeck) -> float:
         """What chance adds is taken out, and no card counts as spoiled by chance."""
-        weights = self._weights(deck.edits)
-        means, deviations = self._against_tiers(deck.effects, weights)
+        weights, means, deviations = self.against_tiers(deck.effects, deck.edits)
         at_least = (abs(deviations) - _SURELY * np.sqrt(deck.noise + self._original_noise)).clip(0)
         variance = weights @ (deviations**2 - deck.noise) / weights.sum()
         return self._cost(variance, means, at_least, weights)
-
-    def deviations(self, effects: Floats, edits: Edits) -> Floats:
-        return self._against_tiers(effects, self._weights(edits))[1]
 
     def has_reason(self, effects: Floats, edits: Edits, effect_changes: Floats) -> Flags:
         """By edit: whether it takes a card that is out of line toward its tier, takes a tier away
         from one that it is too close to, or is no edit of a value."""
         allowed = self._allowed
-        cards = self._allowed.cards
-        means, deviations = self._against_tiers(effects, self._weights(edits))
+        cards = allowed.cards
+        _, means, deviations = self.against_tiers(effects, edits)
         is_mending = deviations[cards] * np.sign(effect_changes) < -self._slack
         shifted = means + 1e-6 * np.sign(effect_changes)[:, None] * self._is_in_tier.T[cards]
         is_too_close = np.diff(means[self._ranked_tiers]).min(initial=1) < LEAST_GAP / 2
@@ -97,18 +91,16 @@ class Unevenness:
         )
 
     def predicted(self, effects: Floats, edits: Edits) -> float:
-        weights = self._weights(edits)
-        means, deviations = self._against_tiers(effects, weights)
+        weights, means, deviations = self.against_tiers(effects, edits)
         return self._cost(weights @ deviations**2 / weights.sum(), means, deviations, weights)
 
     def after_each_edit(self, effects: Floats, edits: Edits, effect_changes: Floats) -> Floats:
         """By edit, roughly: as if it followed `edits`, and changed only its own card's effect."""
         allowed = self._allowed
-        cards = self._allowed.cards
-        weights = self._weights(edits)
-        means, deviations = self._against_tiers(effects, weights)
+        cards = allowed.cards
+        weights, means, deviations = self.against_tiers(effects, edits)
         old = deviations[cards]
-        new = deviations[cards] + effect_changes
+        new = old + effect_changes
         old_weight = weights[cards]
         new_copies = allowed.numbers * allowed.counted[cards]
         new_weight = np.where(allowed.columns == COPIES, new_copies, old_weight)
@@ -126,13 +118,11 @@ class Unevenness:
         spoiling = _spoiling(deviations, self._limits) @ (weights > 0)
         return float(variance + self._crowding(means) + spoiling) / self._at_first
 
-    def _weights(self, edits: Edits) -> Floats:
-        return self._allowed.grid(edits)[:, COPIES] * self._allowed.counted
-
-    def _against_tiers(self, effects: Floats, weights: Floats) -> tuple[Floats, Floats]:
-        """Each tier's mean, and each card's deviation."""
+    def against_tiers(self, effects: Floats, edits: Edits) -> tuple[Floats, Floats, Floats]:
+        """Each card's weight after these edits, each tier's mean, and each card's deviation."""
+        weights = self._allowed.grid(edits)[:, COPIES] * self._allowed.counted
         means = self._is_in_tier @ (weights * effects) / (self._is_in_tier @ weights).clip(1)
-        return means, effects - means[self._tiers]
+        return weights, means, effects - means[self._tiers]
 
     def _crowding(self, means: Floats) -> Floats:
         """The penalty for tiers that are too close, or out of order. The last axis is the tier."""
@@ -187,15 +177,10 @@ class Guards:
                 elif target.high > goal.metric.of(original[0]).value:
                     self._highest[guard] = np.inf  # The guard would only oppose the target.
         self.missed_at_first = np.maximum(-self._highest, self._lowest).clip(0)
-        self.misses_a_target = self.missed_at_first.any()
+        # Only the main table's guards can miss one.
+        missed = itertools.compress(self.guards, self.missed_at_first)
+        self.missed_targets = {goal.metric.name for _, goal in missed}
         self._prices = np.where(self.missed_at_first, _PRICE_OF_MISSED_TARGET, _PRICE_OF_LOSS)
-
-    def is_missed(self, target: Goal) -> bool:
-        """At the main table, before any edit."""
-        metrics = (goal.metric for _, goal in self.guards)
-        return any(
-            itertools.compress(self.missed_at_first, (other is target.metric for other in metrics))
-        )
 
     def _estimates(self, trials: list[Trial]) -> list[Estimate]:
         return [goal.metric.of(trials[table]) for table, goal in self.guards]
@@ -209,22 +194,17 @@ class Guards:
         errors = [estimate.errors for estimate in self._estimates(deck.trials)]
         return np.asarray([error and error.variance for error in errors] / self._units**2)
 
-    def _missed(self, losses: Floats, margin: float) -> Floats:
-        return np.asarray(np.maximum(losses - self._highest + margin, self._lowest - losses))
-
-    def overstep(self, losses: Floats, margin: float) -> Floats:
-        """How far each loss is past what is accepted. It is negative within that."""
-        return np.asarray(self._missed(losses, margin) - self.missed_at_first - 1 + 2 * margin)
-
     def cost(
         self, unevenness: Floats | float, losses: Floats, margin: float, soft_price: float = 0
     ) -> Floats:
         """The whole cost of a deck. With `soft_price`, overstepping has that price for its square,
         and is not forbidden."""
-        overstep = self.overstep(losses, margin).clip(0)
+        # How far each loss is past what costs nothing, and past what is accepted.
+        missed = np.maximum(losses - self._highest + margin, self._lowest - losses)
+        overstep = (missed - self.missed_at_first - 1 + 2 * margin).clip(0)
         wall = soft_price * overstep**2 if soft_price else _FORBIDDEN * overstep
-        cost = unevenness + self._missed(losses, margin).clip(0) @ self._prices + wall.sum(axis=-1)
-        if self.misses_a_target:  # Targets come first, but only while the spread does not grow.
+        cost = unevenness + missed.clip(0) @ self._prices + wall.sum(axis=-1)
+        if self.missed_targets:  # Targets come first, but only while the spread does not grow.
             cost += _FORBIDDEN * np.maximum(unevenness - 1 + 2 * abs(margin), 0)
         return np.asarray(cost)
 
@@ -250,9 +230,9 @@ class Search:
         # a spread that has grown, or every edit would go to narrow it, and none to a target.
         self._overrating = max(0, self.predict([]).unevenness - 1)
 
-    def best(self, most_edits: int, fixed: Sequence[int] = (), start: Sequence[int] = ()) -> Edits:
+    def best(self, most_edits: int, fixed: Edits, start: Edits) -> Edits:
         """With the `fixed` edits first."""
-        chosen = list(start)
+        chosen = start
         passes = _LATER_PASSES if len(start) > len(fixed) else _FIRST_PASSES
         for soft_price in _UNGUARDED_PASSES if self.moves_cards else passes:
             for edit in chosen[len(fixed) :]:
@@ -275,9 +255,6 @@ class Search:
             ordered.append(left.pop(self._rough_costs(after + ordered)[0][left].argmin()))
         return ordered
 
-    def effects(self, edits: Edits) -> Floats:
-        return self.effect_model.predict(EditedDeck(self.features, edits))
-
     def predict(self, edits: Edits) -> Prediction:
         deck = EditedDeck(self.features, edits)
         unevenness = self.unevenness.predicted(self.effect_model.predict(deck), edits)
@@ -293,12 +270,12 @@ class Search:
         losses = self.guard_model.predict(deck) + self.guard_model.changes(changes.deck)
         costs = self.cost(unevenness, losses, soft_price) + self.prices
         has_reason = self.unevenness.has_reason(effects, chosen, effect_changes)
-        return costs, has_reason | self.guards.misses_a_target
+        return costs, has_reason | bool(self.guards.missed_targets)
 
     def ranked(self, chosen: Edits, soft_price: float = 0) -> Edits:
         """The edits that may follow these and have a reason, the most promising first."""
         allowed = self.features.allowed
-        (costs, has_reason) = self._rough_costs(chosen, soft_price)
+        costs, has_reason = self._rough_costs(chosen, soft_price)
         is_open = allowed.may_follow(chosen) & (self.moves_cards | (allowed.columns != ELEMENT))
         options = np.flatnonzero(is_open & has_reason)
         return list(options[np.argsort(costs[options], kind="stable")].tolist())
@@ -327,11 +304,11 @@ class Search:
             for edit in ranked[kinds == kind][:_SHORT_LIST].tolist()
         ]
 
-    def _cheapest(self, options: list[Edits], soft_price: float = 0) -> Edits:
+    def _cheapest(self, options: list[Edits], soft_price: float) -> Edits:
         def cost(edits: Edits) -> float:
             return float(self.cost(*self.predict(edits), soft_price) + self.prices[edits].sum())
 
         return min(options, key=cost)
 
-    def cost(self, unevenness: Floats | float, losses: Floats, soft_price: float = 0) -> Floats:
+    def cost(self, unevenness: Floats | float, losses: Floats, soft_price: float) -> Floats:
         return self.guards.cost(unevenness - self._overrating, losses, self.margin, soft_price)

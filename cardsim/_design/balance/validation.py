@@ -119,23 +119,23 @@ class Validator:
         main, *others = (verdicts.trial for verdicts in self.verdicts(deck, self.guarded))
         games = max(tables.FEWEST_GAMES, main.totals.games // 4)
         second = tables.reseated(main.plan, "greedy" if main.plan.names[0] != "greedy" else JUDGE)
-        with_second = tables.play_trials(self.runner, {0: (second, games)}, "cards", 0)[0]
-        skill = tables.play_trials(
-            self.runner, {0: (tables.skill_plan(main.plan), games)}, "endings", 0
-        )
-        return [replace(main, skill=skill[0].totals), with_second, *others]
+        runs = [
+            tables.Run(second, "cards", games),
+            tables.Run(tables.skill_plan(main.plan), "endings", games),
+        ]
+        with_second, skill = tables.totals_of(self.runner, runs)
+        return [replace(main, skill=skill), Trial(second, with_second), *others]
 
     def objection(self, unedited: Deck, moved: Deck, edited: Deck) -> Message | None:
         """Why the edits should not be made, if there is a reason. `moved` has only their moves."""
-        for check, since_moves in zip(
-            self.checks(unedited, edited), self.checks(moved, edited), strict=False
-        ):
+        checks = self.checks(unedited, edited)
+        for check, since_moves in zip(checks, self.checks(moved, edited), strict=False):
             if worsened := [*self._guards_passed(since_moves), *_less_even(check)]:
                 return _did_harm(check.before, worsened)
         for old, new in zip(self.verdicts(unedited), self.verdicts(edited), strict=False):
             if self._spoils_cards(old, new) and not intent_of(edited).bold:
                 return _did_harm(old.trial, [Message("balance.worse_card", "a card that was fine")])
-        if self._shows_gain(self.checks(unedited, edited)):
+        if self._shows_gain(checks):
             return None
         return Message(
             "balance.edits_did_nothing",

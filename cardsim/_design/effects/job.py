@@ -112,7 +112,7 @@ class CardEffects(Result):
     def summary(self) -> Data:
         """Everything, as `cardsim cards --json` gives it. Its cards have their copies expanded."""
         verdicts = self._verdicts
-        trial = self._verdicts.trial
+        trial = verdicts.trial
         return plain_data(
             {
                 **tables.settings_data(trial.plan, trial.totals.games),
@@ -122,7 +122,7 @@ class CardEffects(Result):
                 "tier_spread": trial.cards.tier_spread.data() if verdicts.tiers else None,
                 "tiers": [row.data() for row in verdicts.tiers],
                 **with_codes(document.findings(verdicts), "findings", "finding_codes"),
-                "cards": [verdicts.cards[place].data() for place in trial.cards.distinct.of_card],
+                "cards": [verdicts.cards[place].data() for place in verdicts.distinct.of_card],
                 "elements": [row.data() for row in verdicts.elements],
                 "faces": [row.data() for row in verdicts.faces],
             }
@@ -146,7 +146,7 @@ def cards(runner: Runner, request: CardsRequest) -> CardEffects:
     tolerance = checked_tolerance(request.tolerance)
     if request.out is not None:
         checked_path(request.out, *_SUFFIXES)
-    if plan.rules != tables.short_game(plan).rules:
+    if plan.rules != tables.short_rules(plan.rules):
         notify(document.BY_SHORT_GAME)
     effects = CardEffects(judge_cards(runner, plan, request.games, tolerance, CardEffects))
     if request.out is not None:
@@ -211,7 +211,7 @@ def _headings(keys: Iterable[str]) -> list[str]:
 def _cards(verdicts: DeckVerdicts, measured: tuple[str, ...]) -> Cells:
     """A row for each row of the deck's own file, in its order."""
     deck = verdicts.deck
-    places = verdicts.trial.cards.distinct.of_card
+    places = verdicts.distinct.of_card
     own = [
         key
         for key in ("name", "element", "tier", "sheet", "row")

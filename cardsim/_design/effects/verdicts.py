@@ -11,7 +11,7 @@ import numpy as np
 
 from cardsim._common import Message, Quantity, brief, sentences
 from cardsim._engine import FOLDED, LAID, WINS
-from cardsim._game import Card
+from cardsim._game import Card, DistinctCards
 from cardsim._measure import UNKNOWN, Estimate, Totals, Trial, Verdict, joint_z, worst
 from cardsim._requests import WithTolerance
 from cardsim._running import Plan, Runner
@@ -162,17 +162,21 @@ class DeckVerdicts:
         self.players = trial.plan.players
 
     @property
+    def distinct(self) -> DistinctCards:
+        return self.trial.cards.distinct
+
+    @property
     def has_sets(self) -> bool:
         """Whether there are several elements, and different cards that share one."""
-        return 1 < len(self.deck.elements) < len(self.trial.cards.distinct)
+        return 1 < len(self.deck.elements) < len(self.distinct)
 
     @functools.cached_property
     def cards(self) -> list[CardRow]:
         """A row for each distinct card: its effect in the deck and in its tier, and its use."""
         figures = self.trial.cards
         totals = self.trial.totals
-        distinct = figures.distinct
-        reasons = Reasons(figures.distinct)
+        distinct = self.distinct
+        reasons = Reasons(distinct)
         effects = self._in_deck("cards", reasons.of_card)
         in_tiers = self._in_tiers(figures.against_tiers, reasons.of_card_in_tier, self._limits())
         uses = np.zeros((len(distinct), totals.others["uses"].shape[1]), np.int64)
@@ -197,9 +201,13 @@ class DeckVerdicts:
         return rows
 
     @functools.cached_property
+    def by_id(self) -> dict[int, CardRow]:
+        return dict(zip(self.distinct.ids, self.cards, strict=True))
+
+    @functools.cached_property
     def elements(self) -> list[ElementRow]:
         figures = self.trial.cards
-        reasons = Reasons(self.trial.cards.distinct)
+        reasons = Reasons(self.distinct)
         effects = self._in_deck("elements", reasons.of_element)
         in_tiers = self._in_tiers(figures.elements_against_tiers, reasons.of_element_in_tiers)
         return [
@@ -256,11 +264,8 @@ class DeckVerdicts:
     def lacks_games(self) -> bool:
         """Whether a card or an element is unclear for too few games, though far from the limit."""
         rows = [*self.cards, *self.elements]
-        return any(
-            row.standing == "unclear"
-            and not row.judged.joint.high - row.judged.joint.low <= self.tolerance
-            for row in rows
-        )
+        joints = [row.judged.joint for row in rows if row.standing == "unclear"]
+        return not all(joint.high - joint.low <= self.tolerance for joint in joints)
 
     def _limits(self) -> list[float]:
         """By card: the largest effect against its tier that is fine.
@@ -269,8 +274,8 @@ class DeckVerdicts:
         at fault as soon as it plays a third of the way to that one.
         """
         means = [tier.value for tier in self.trial.cards.tiers]
-        limits = [self.tolerance] * len(self.trial.cards.distinct)
-        for card, (own, like) in misplaced(self.trial.cards.distinct).items():
+        limits = [self.tolerance] * len(self.distinct)
+        for card, (own, like) in misplaced(self.distinct).items():
             limits[card] = min(self.tolerance, max(_LEAST_LIMIT, abs(means[like] - means[own]) / 3))
         return limits
 

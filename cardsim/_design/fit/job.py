@@ -1,7 +1,7 @@
 """`cardsim.fit`: a few sets of rules that meet a designer's goals, and how each plays."""
 
 import itertools
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,7 +21,7 @@ from cardsim._document import (
     with_codes,
 )
 from cardsim._game import MIN_PLAYERS, Deck, Intent, Rules, intent_of, with_intent
-from cardsim._measure import MINUTES, ROUNDS, UNFINISHED, Trials, goals_for
+from cardsim._measure import MINUTES, ROUNDS, UNFINISHED, Goal, Trials
 from cardsim._requests import FitRequest, Locks, flags_of
 from cardsim._running import Plan, Runner, describe_deck, job
 from cardsim._strategies import as_lineup
@@ -40,16 +40,16 @@ _HEADINGS = {
 }
 
 
+@dataclass(repr=False, eq=False)
 class Fit(Result):
     """What `cardsim.fit` found: a few options, numbered from 1, the best first."""
 
-    def __init__(self, plan: Plan, asked: Intent, now: Trials, options: list[Option]) -> None:
-        self._plan = plan
-        self._asked = asked
-        self._now = now
-        self._options = options
-        self._goals = goals_for(intent_of(plan.deck))
-        self._written: Path | None = None
+    _plan: Plan
+    _asked: Intent
+    _goals: list[Goal]
+    _now: Trials
+    _options: list[Option]
+    _written: Path | None = None
 
     def options(self) -> "pd.DataFrame":
         """A row for each option at each size of table, with its figures and its switches."""
@@ -111,7 +111,7 @@ class Fit(Result):
         if asked.timed:  # Those games were played by the old rules.
             asked = replace(asked, seconds_per_turn=intent_of(self._plan.deck).pace)
         flags = asked.flags()
-        return tables.command("report", self._plan, *flags, rules=option.rules)
+        return tables.report_command(self._plan, *flags, rules=option.rules)
 
     def _outcome(self) -> Message:
         best = self._options[0]
@@ -168,15 +168,11 @@ class Fit(Result):
         return costs
 
     def _table(self, trials: Trials) -> Table:
-        others = (goal.metric for goal in self._goals)
         rules = [trial.plan.rules for trial in trials.values()]
-        shown = [
-            MINUTES,
-            *(
-                metric
-                for metric in others
-                if metric not in (MINUTES, ROUNDS, UNFINISHED) and metric.matters_under(rules)
-            ),
+        shown = [MINUTES] + [
+            goal.metric
+            for goal in self._goals
+            if goal.metric not in (MINUTES, ROUNDS, UNFINISHED) and goal.metric.matters_under(rules)
         ]
         rows: list[Row] = []
         for players, trial in trials.items():
@@ -223,7 +219,7 @@ class Fit(Result):
         written = Message(
             "fit.written",
             "Wrote {path}, with your goals and the rules. Give it to any command as the deck.",
-            path=str(self._written),
+            path=self._written,
         )
         return [about_match(self._options[0].rules), key, games, written if self._written else None]
 
@@ -243,7 +239,7 @@ def fit(runner: Runner, request: FitRequest) -> Fit:
 
     options = list(itertools.islice(find_options(runner, plan, games), MOST_OPTIONS))
     now = tables.play_tables(runner, tables.at_tables(plan, tables.tables_meant(plan)), games)
-    result = Fit(plan, asked, now, options)
+    result = Fit(plan, asked, tables.goals_of(plan), now, options)
     if path is not None:
         runner.storing(result)
         result.save(path, option)

@@ -21,7 +21,7 @@ from cardsim._game import (
     overrides_between,
     with_intent,
 )
-from cardsim._measure import MINUTES, Goal, Trial, Trials, Verdict, goals_for, worst
+from cardsim._measure import MINUTES, Trial, Trials, Verdict, worst
 from cardsim._running import Plan, Runner
 
 from .. import tables
@@ -51,10 +51,6 @@ class Option(NamedTuple):
         return {players: self.plan.rules_for(players) for players in self.trials}
 
     @property
-    def is_change(self) -> bool:
-        return self.rules != self.rules_now
-
-    @property
     def deck(self) -> Deck:
         return next(iter(self.trials.values())).plan.deck
 
@@ -74,16 +70,14 @@ class Option(NamedTuple):
         """Of the plan's rules, or of this deck's. A table that was not fitted plays as the nearest
         that was, so that nothing of an earlier game is left there."""
         fitted = self.rules
-        old = {
-            size: before._rules_for(size) if before else self.plan.rules_for(size)
-            for size in _EVERY_TABLE
-        }
-        new = {
-            size: fitted[min(fitted, key=lambda players: abs(players - size))]
-            if self.is_change
-            else self.plan.rules_for(size)
-            for size in _EVERY_TABLE
-        }
+        old = new = {size: self.plan.rules_for(size) for size in _EVERY_TABLE}
+        if before:
+            old = {size: before._rules_for(size) for size in _EVERY_TABLE}
+        if fitted != self.rules_now:
+            new = {
+                size: fitted[min(fitted, key=lambda players: abs(players - size))]
+                for size in _EVERY_TABLE
+            }
         return overrides_between(old, new)
 
     def ruled(self, deck: Deck) -> Deck:
@@ -120,13 +114,10 @@ class Option(NamedTuple):
         return changes
 
     @property
-    def goals(self) -> list[Goal]:
-        return goals_for(intent_of(self.plan.deck))
-
-    @property
     def verdict(self) -> Verdict:
         """On the designer's goals or, if there are none, on the usual limits."""
-        goals = [goal for goal in self.goals if goal.is_own] or self.goals
+        goals = tables.goals_of(self.plan)
+        goals = [goal for goal in goals if goal.is_own] or goals
         return worst(goal.verdict(trial) for trial in self.trials.values() for goal in goals)
 
     @property
@@ -135,7 +126,7 @@ class Option(NamedTuple):
         return sum(
             (FOR_GOAL if goal.is_own else FOR_LIMIT)
             * (shortfall(goal, trial) if goal.metric is MINUTES else 1)
-            for goal in self.goals
+            for goal in tables.goals_of(self.plan)
             for trial in self.trials.values()
             if goal.verdict(trial) == "missed"
         )
@@ -151,7 +142,7 @@ class Option(NamedTuple):
 
 
 def table_data(trial: Trial) -> Data:
-    goals = goals_for(intent_of(trial.plan.deck))
+    goals = tables.goals_of(trial.plan)
     return {
         "players": trial.plan.players,
         "rules": vars(trial.plan.rules),
@@ -204,9 +195,9 @@ def find_options(runner: Runner, plan: Plan, games: int | None) -> Iterator[Opti
         return min(options.values(), key=_rank, default=None)
 
     search = search_at(nearest)
-    sized = _sized(plan, nearest)
-    as_it_is = Candidate(sized, {size: plan.rules_for(size) for size in players}, 0, 0)
-    best = best_after([as_it_is] if all(tables.can_deal(sized, size) for size in players) else [])
+    as_it_is = Candidate(search.plan, search.own_rules, 0, 0)
+    can_deal = all(tables.can_deal(search.plan, size) for size in players)
+    best = best_after([as_it_is] if can_deal else [])
     if not best or best.price:
         best = best_after(search.plainest()[:1])
     if not best or best.price:

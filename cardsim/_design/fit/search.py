@@ -15,7 +15,7 @@ from cardsim._game import (
     one_game,
     one_switch_away,
 )
-from cardsim._measure import MINUTES, NOBODY_WAITS, Goal, Trial, goals_for
+from cardsim._measure import MINUTES, NOBODY_WAITS, Goal, Trial
 from cardsim._running import Plan, Runner
 
 from .. import tables
@@ -52,7 +52,7 @@ class Candidate(NamedTuple):
 
 
 def price_of(trial: Trial) -> float:
-    goals = goals_for(intent_of(trial.plan.deck))
+    goals = tables.goals_of(trial.plan)
     return sum((FOR_GOAL if goal.is_own else FOR_LIMIT) * shortfall(goal, trial) for goal in goals)
 
 
@@ -75,34 +75,38 @@ def nearby_games(game: Rules) -> list[Rules]:
     return [other for other in hands + others if other != game and other.at_cap == game.at_cap]
 
 
+def _is_too_short(candidate: Candidate) -> bool:
+    """Whether even the longest match is, at every table."""
+    matches = {rules.match for rules in candidate.rules.values()}
+    return matches == {LONGEST_MATCH} and candidate.price >= FOR_GOAL
+
+
 class RuleSearch:
     """`games` is for each trial of an ordinary short game."""
 
     def __init__(self, runner: Runner, plan: Plan, sizes: Sequence[int], games: int) -> None:
         self._runner = runner
-        self._plan = plan
+        self.plan = plan
         self._games = games
-        self._own = {players: plan.rules_for(players) for players in sizes}
+        self.own_rules = {players: plan.rules_for(players) for players in sizes}
         self._minutes = intent_of(plan.deck).minutes
         self._tried: dict[Rules, Candidate | None] = {}  # By the single game.
 
     def plainest(self) -> list[Candidate]:
         """The designer's own short game and the printed one, alone or as a match."""
-        printed = Rules()
-        own = one_game(next(iter(self._own.values())))
-        own = replace(own, mode="short", at_cap=printed.at_cap, max_rounds=printed.max_rounds)
+        own = tables.short_rules(next(iter(self.own_rules.values())))
         # A small hand that was only for some tables is not asked for at the others.
-        largest_hand = max(rules.hand_size for rules in self._own.values())
-        return self._try([replace(own, hand_size=largest_hand), printed])
+        largest_hand = max(rules.hand_size for rules in self.own_rules.values())
+        return self._try([replace(own, hand_size=largest_hand), Rules()])
 
     def widest(self) -> list[Candidate]:
         """With one switch more, and then the best of those with the switches of the others."""
         self.plainest()
         first = next(iter(self._tried))
-        most = max(first.hand_size, _MOST_DEALT * len(self._plan.deck) / max(self._own))
+        most = max(first.hand_size, _MOST_DEALT * len(self.plan.deck) / max(self.own_rules))
         switched = self._try(game for game in nearby_games(first) if game.hand_size <= most)
-        if self._minutes:
-            self._try([replace(first, mode="full")] if self._is_too_short(switched) else [])
+        if self._minutes and switched and _is_too_short(switched[0]):
+            self._try([replace(first, mode="full")])
         for better, other in itertools.combinations(switched[: _BEAM + 1], 2):
             games = [one_game(next(iter(side.rules.values()))) for side in (better, other)]
             changes = dict(vars(games[1]).items() - vars(first).items())
@@ -110,19 +114,12 @@ class RuleSearch:
                 self._try([replace(games[0], **changes)])
         return self._try(self._tried)
 
-    def _is_too_short(self, candidates: list[Candidate]) -> bool:
-        """Whether even the longest match is, at every table."""
-        return bool(candidates) and all(
-            rules.match == LONGEST_MATCH and candidates[0].price >= FOR_GOAL
-            for rules in candidates[0].rules.values()
-        )
-
     def _try(self, games: Iterable[Rules]) -> list[Candidate]:
         """Those that can be advised, the best first."""
         games = list(dict.fromkeys(games))
         for game in games:
             if game not in self._tried:
-                can_deal = max(self._own) * game.hand_size <= len(self._plan.deck)
+                can_deal = max(self.own_rules) * game.hand_size <= len(self.plan.deck)
                 self._tried[game] = self._best_matches(game) if can_deal else None
         found = [candidate for game in games if (candidate := self._tried[game])]
         return sorted(found, key=lambda candidate: candidate.cost)
@@ -149,9 +146,9 @@ class RuleSearch:
             }
             price = sum(prices[key] for key in lengths)
             tight = sum(self._is_tight(trials[key]) for key in lengths)
-            return Candidate(self._plan, rules, price, self._complexity(rules) + _FOR_TIGHT * tight)
+            return Candidate(self.plan, rules, price, self._complexity(rules) + _FOR_TIGHT * tight)
 
-        by_table = [[key for key in prices if key[0] == players] for players in self._own]
+        by_table = [[key for key in prices if key[0] == players] for players in self.own_rules]
         return min(map(candidate, itertools.product(*by_table)), key=lambda tried: tried.cost)
 
     def _is_tight(self, trial: Trial) -> bool:
@@ -161,7 +158,7 @@ class RuleSearch:
 
     def _lengths(self, game: Rules) -> dict[int, list[int]]:
         """By the number of players: the lengths of match that are worth trying."""
-        own = {players: games_in_match(rules, players) for players, rules in self._own.items()}
+        own = {players: games_in_match(rules, players) for players, rules in self.own_rules.items()}
         if game.mode == "full":
             return {players: [1] for players in own}
         if not self._minutes:  # Seats are fairest when everyone leads once.
@@ -183,19 +180,19 @@ class RuleSearch:
         return lengths
 
     def _table(self, players: int, rules: Rules) -> Plan:
-        return tables.with_rules(tables.on_other_deals(self._plan), players, rules)
+        return tables.with_rules(tables.on_other_deals(self.plan), players, rules)
 
     def _complexity(self, rules: dict[int, Rules]) -> float:
         changes = set[str]()
         cards = 0
-        for players, own in self._own.items():
+        for players, own in self.own_rules.items():
             changes.update(changed_switches(one_game(rules[players]), one_game(own)))
             cards = max(cards, abs(rules[players].hand_size - own.hand_size) - 1)
         # A round limit goes with the full game, and is no further change.
         changes = {change for change in changes if not change.startswith(("at_cap", "max_rounds"))}
         not_printed = changes.intersection(changed_switches(next(iter(rules.values()))))
         switches = len(not_printed) + _FOR_PRINTED * len(changes - not_printed) + _FOR_CARD * cards
-        if all(rules[players].match == own.match for players, own in self._own.items()):
+        if all(rules[players].match == own.match for players, own in self.own_rules.items()):
             return switches
         lengths = {table.match for table in rules.values()}
         return switches + _FOR_MATCH + _FOR_ANOTHER_LENGTH * (len(lengths) - 1)

@@ -94,10 +94,8 @@ class Artwork:
     def colours(self) -> dict[str, str]:
         """By element: the description's colour, or else one that only its own cells have."""
         fills = self._decoration.fills
-        colours = {}
-        for element, fill in fills.items():
-            if Counter(fills.values())[fill] == 1:
-                colours[element] = fill
+        uses = Counter(fills.values())
+        colours = {element: fill for element, fill in fills.items() if uses[fill] == 1}
         for typed, colour in intent_of(self._deck).colours.items():
             colours[matching(typed, self._deck.elements) or typed] = colour
         return colours

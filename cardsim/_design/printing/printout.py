@@ -32,7 +32,7 @@ def printout(
     check_choice(Option("paper"), paper := str(paper).lower(), ("a4", "letter"))
     deck = typesetter.deck
     now = typesetter.copies
-    tables = _tables(typesetter.deck, rules)
+    tables = _tables(deck, rules)
     before = Counter(faces_of(earlier) if earlier else ())
     to_print = now - before
     pages = []

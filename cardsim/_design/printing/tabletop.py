@@ -105,12 +105,11 @@ def tabletop(typesetter: Typesetter, rules: RulesLike, folder: Path) -> Printout
 def _die(faces: tuple[str, ...]) -> Data:
     """Or a bag of counters to draw from, if no die has so many sides."""
     key = [f"{number}: {attribute}" for number, attribute in enumerate(faces, 1)]
+    how = str(how_to_roll(len(faces)))
     if sides := min((sides for sides in DICE if sides >= len(faces)), default=None):
-        return _object(
-            f"Die_{sides}", "", "\n".join([str(how_to_roll(len(faces))), *key]), across=3
-        )
+        return _object(f"Die_{sides}", "", "\n".join([how, *key]), across=3)
     counters = [_object("Checker_white", line) for line in key]
-    return _object("Bag", "", str(how_to_roll(len(faces))), across=3, ContainedObjects=counters)
+    return _object("Bag", "", how, across=3, ContainedObjects=counters)
 
 
 def _object(kind: str, name: str, description: str = "", across: int = 0, **more: Any) -> Data:

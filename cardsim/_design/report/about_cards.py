@@ -158,7 +158,7 @@ def _effects_listed(run: DeckVerdicts, rows: Sequence[EffectRow | TierRow]) -> M
 
 def _uneven(subject: _Subject, runs: list[DeckVerdicts]) -> Finding:
     run = runs[0]
-    rows = subject.rows(runs[0])
+    rows = subject.rows(run)
     faults = []
     remarks = []
     # Cards that their element explains have a finding of their own, so the others are named first.

@@ -82,9 +82,12 @@ def whole_plan(advice: Advice, applied: Path | None) -> Section:
         blocks += [title, *step.blocks]
     if not blocks:
         blocks = [Message("There is nothing more to advise.")]
-    blocks += [_check_table(advice), advice.balance._notes if advice.balance else None]
-    blocks.append(HOW_TO_LOCK if advice.edits else None)
-    blocks.append(_how_to_apply(advice, applied))
+    blocks += [
+        _check_table(advice),
+        advice.balance._notes if advice.balance else None,
+        HOW_TO_LOCK if advice.edits else None,
+        _how_to_apply(advice, applied),
+    ]
     return Section(blocks, "", Message("The plan"), "plan", is_everywhere=True)
 
 
@@ -96,14 +99,14 @@ def _check_table(advice: Advice) -> Table:
         text = wording.with_values(verdict=check.in_words, state=check.state)
         return Cell(text if check.state else check.in_words, tone="bad" if check.faults else "")
 
-    rows: list[Row] = []
+    rows = []
     before = advice.evidence.checks
     after = advice.checks
     for name, check in (before | after).items():
-        rows.append({Message("Check"): check.label})
-        rows[-1][Message("Now")] = cell(before.get(name))
+        row: Row = {Message("Check"): check.label, Message("Now"): cell(before.get(name))}
         if advice.steps:
-            rows[-1][Message("After the plan")] = cell(after.get(name))
+            row[Message("After the plan")] = cell(after.get(name))
+        rows.append(row)
     title = Message("Every check, over all the sizes of table")
     return Table(rows, title)
 

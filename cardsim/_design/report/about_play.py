@@ -10,6 +10,7 @@ from cardsim._measure import Goal, Trial, Trials, fair_share, goals, metrics
 from cardsim._running import is_capped
 
 from ..phrases import amount_at, doubts, players_listed, words_for
+from ..tables import goals_of
 from .advice import Advice
 from .evidence import Evidence, Tables
 from .finding import Finding, Source, goal_chart, seat_chart
@@ -64,7 +65,7 @@ _SEATS = (
 def play_findings(evidence: Evidence, advice: Advice) -> Iterator[Finding]:
     plan = evidence.plan
     tables = evidence.tables
-    for goal in evidence.study.goals:
+    for goal in goals_of(plan):
         for finding, sizes in _problems(goal, tables):
             finding.help = advice.for_goal(goal, sizes)
             finding.is_own = goal.is_own

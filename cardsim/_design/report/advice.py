@@ -21,7 +21,6 @@ from .. import tables
 from ..balance.job import balanced
 from ..balance.result import Balance, ChosenEdit, edit_blocks, edit_count
 from ..checks import checks_of
-from ..effects.verdicts import DeckVerdicts
 from ..fit.options import Option, find_options
 from ..phrases import about_match, describe_move, describe_rule_changes
 from .evidence import Evidence, judged_everywhere
@@ -50,16 +49,12 @@ class Advice:
     option: Option
     balance: Balance | None
     why_no_edits: Message | None
-    card_runs: list[DeckVerdicts]  # These two are after the whole plan.
+    checks: dict[str, Check]  # These two are after the whole plan.
     trials: Trials
 
     @property
     def edits(self) -> list[ChosenEdit]:
         return self.balance._edits if self.balance else []
-
-    @property
-    def checks(self) -> dict[str, Check]:
-        return checks_of(self.card_runs[0].deck, self.card_runs, self.trials)
 
     @functools.cached_property
     def steps(self) -> dict[Kind, Step]:
@@ -115,9 +110,9 @@ class Advice:
         suffix = edited_copy.sheet_suffix(plan.deck)
         path = str(description or free_path(f"{stem}-balanced", ".toml", suffix))
         return (
-            tables.command("report", plan, *study.flags(), "--apply", path),
-            tables.command(
-                "report", plan, *study.flags(is_saved=True), rules={}, deck_flags=["--deck", path]
+            tables.report_command(plan, *study.flags(), "--apply", path),
+            tables.report_command(
+                plan, *study.flags(is_saved=True), rules={}, deck_flags=["--deck", path]
             ),
         )
 
@@ -171,6 +166,6 @@ def find_advice(runner: Runner, evidence: Evidence) -> Advice:
     except InputError as problem:
         refusal = Message("No edit could be tried. {reason}", reason=problem.message)
     runner.stage = "checking"
-    return Advice(
-        evidence, option, balance, refusal, *judged_everywhere(runner, study, seated(deck))
-    )
+    card_runs, trials = judged_everywhere(runner, study, seated(deck))
+    checks = checks_of(card_runs[0].deck, card_runs, trials)
+    return Advice(evidence, option, balance, refusal, checks, trials)

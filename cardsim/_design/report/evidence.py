@@ -16,7 +16,7 @@ from cardsim._game import (
     one_switch_away,
     with_intent,
 )
-from cardsim._measure import Change, Goal, Trial, Trials, changes_between, goals_for, metrics
+from cardsim._measure import Change, Trial, Trials, changes_between, metrics
 from cardsim._requests import ReportRequest
 from cardsim._running import Plan, Runner, is_capped
 
@@ -89,10 +89,6 @@ class Study(NamedTuple):
     edits: int | None
 
     @property
-    def goals(self) -> list[Goal]:
-        return goals_for(intent_of(self.plan.deck))
-
-    @property
     def trial_games(self) -> int | None:
         """`games` is for the cards, and the trials of goals are scaled to it."""
         scale = tables.TRIAL_GAMES / tables.CARD_GAMES
@@ -105,7 +101,7 @@ class Study(NamedTuple):
 
     def repeated(self) -> str:
         """The command, or else the call, that makes the same report."""
-        if line := tables.command("report", self.plan, *self.flags()):
+        if line := tables.report_command(self.plan, *self.flags()):
             return line
         options = [Option("strategies", tables.named_strategies(self.plan)), *self._options()]
         given = self.asked.given() | {"seed": self.plan.seed}
@@ -209,12 +205,15 @@ def _in_other_mode(runner: Runner, study: Study, trials: Trials) -> Trials:
     runs = {}
     for size, trial in trials.items():
         plan = trial.plan
-        games = tables.trial_games(trial.plan, study.trial_games)
-        if plan.rules.mode == study.plan.rules.mode == "full":
-            runs[size] = tables.switched(plan, mode="short"), games
-        elif plan.rules.mode == study.plan.rules.mode:
-            fewer = max(_FEWEST_FULL_GAMES, games // (_FULL_GAME_COST * len(plan.deck)))
-            runs[size] = tables.switched(plan, mode="full", match=1), fewer
+        if plan.rules.mode != study.plan.rules.mode:
+            continue
+        games = tables.trial_games(plan, study.trial_games)
+        if plan.rules.mode == "full":
+            rules = replace(plan.rules, mode="short")
+        else:
+            rules = replace(plan.rules, mode="full", match=1)
+            games = max(_FEWEST_FULL_GAMES, games // (_FULL_GAME_COST * len(plan.deck)))
+        runs[size] = replace(plan, rules=rules), games
     return tables.play_trials(runner, runs, skill_share=0)
 
 

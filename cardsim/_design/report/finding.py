@@ -63,13 +63,12 @@ class Finding:
     def data(self, command: str | None, then: str | None) -> dict[str, object]:
         """The commands are those of the plan."""
         fields = ("level", "topic", "headline", "detail", "source", "severity")
-        step = self.help and self.help.step
         return {
             "code": self.headline.code,
             **{name: getattr(self, name) for name in fields},
-            "advice": step and self.help and sentences(step.summary, self.help.gain),
-            "command": step and command,
-            "then": step and then,
+            "advice": self.help and sentences(self.help.step.summary, self.help.gain),
+            "command": self.help and command,
+            "then": self.help and then,
         }
 
 

@@ -19,6 +19,7 @@ from cardsim._measure import JUDGE, METRICS, UNKNOWN, Trials
 from ..effects.document import face_blocks, naming_cells
 from ..effects.verdicts import CardRow, uneven
 from ..phrases import VERDICT_WORDS, past, words_for
+from ..tables import goals_of
 from .evidence import NOTABLE_LENGTH, NOTABLE_SHARE, Evidence, TriedSwitch
 from .finding import effect_chart, face_chart, goal_chart, seat_chart, table_named
 
@@ -133,7 +134,7 @@ def _goals(evidence: Evidence) -> Iterator[Section]:
     for topic, (title, about) in topics.items():
         goals = [
             goal
-            for goal in evidence.study.goals
+            for goal in goals_of(plan)
             if words_for(goal).topic == topic and goal.metric.matters_under(rules)
         ]
         drawn = [goal_chart(goal, tables) for goal in goals]

@@ -3,13 +3,12 @@
 import itertools
 import math
 import re
-from collections.abc import Iterable, Iterator
-from decimal import Decimal
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cardsim._analysis import plot_files
-from cardsim._common import Data, Message, input_error, local, plain_number, speaking
+from cardsim._common import Data, Message, input_error, local, plain_number
 from cardsim._deck_io import delimited
 from cardsim._document import Document, Result, Row, Table, frame, plain_data
 from cardsim._game import exact_number, intent_of
@@ -43,12 +42,13 @@ _COMMAS = Message("Commas separate the values here, so write decimals with a poi
 class Grid(NamedTuple):
     base: Plan
     axes: dict[Setting, list[Any]]
-    plans: list[Plan]  # By point, the last setting changing fastest.
+    points: list[tuple[Any, ...]]  # The last setting changes fastest.
+    plans: list[Plan]  # By point, as is the next.
     games: list[int]
 
     @property
-    def points(self) -> list[tuple[Any, ...]]:
-        return list(itertools.product(*self.axes.values()))
+    def values_by_name(self) -> dict[str, list[Any]]:
+        return {setting.name: values for setting, values in self.axes.items()}
 
 
 def _make_grid(base: Plan, vary: object, games: int | None) -> Grid:
@@ -69,11 +69,11 @@ def _make_grid(base: Plan, vary: object, games: int | None) -> Grid:
             count=size,
             most=_MAX_POINTS,
         )
-    plans = [
-        changed(base, dict(zip(axes, point, strict=True)))
-        for point in itertools.product(*axes.values())
-    ]
-    return Grid(base, axes, plans, [tables.games_for(plan, games, _USUAL_GAMES) for plan in plans])
+    points = list(itertools.product(*axes.values()))
+    plans = [changed(base, dict(zip(axes, point, strict=True))) for point in points]
+    return Grid(
+        base, axes, points, plans, [tables.games_for(plan, games, _USUAL_GAMES) for plan in plans]
+    )
 
 
 def _values(base: Plan, setting: Setting, given: object) -> list[Any]:
@@ -124,7 +124,7 @@ def _spelled_out(setting: Setting, text: str) -> list[str]:
             given=text,
         )
     steps = min(int((high - low) / step), _MAX_POINTS)
-    return [plain_number(low + step * Decimal(index)) for index in range(steps + 1)]
+    return [plain_number(low + step * index) for index in range(steps + 1)]
 
 
 class Sweep(Result):
@@ -133,7 +133,7 @@ class Sweep(Result):
     def __init__(self, grid: Grid, points: list[Point]) -> None:
         self._grid = grid
         base = grid.base
-        axes = {setting.name: values for setting, values in grid.axes.items()}
+        axes = grid.values_by_name
         # A rule that differs from one point to another is left out of the heading.
         varied = [
             name for name in vars(base.rules) if name in axes or differs(name, [base, *grid.plans])
@@ -167,7 +167,7 @@ class Sweep(Result):
 
     def _document(self) -> Document:
         outline = self._outline
-        settings = [shown_setting(name) for name in self._outline.axes]
+        settings = [shown_setting(name) for name in outline.axes]
         rows = [
             Row(zip(settings, map(shown_value, values), strict=True))
             for values in self._grid.points
@@ -192,10 +192,6 @@ class Sweep(Result):
         )
         return [outline.heading(), Table([*rows, margins]), key]
 
-    def _plots(self, seconds_per_turn: float) -> Iterator[tuple[str, Any]]:
-        with speaking(self._language):
-            return iter(list(StoredSweep(self._outline)._plots(seconds_per_turn)))
-
 
 @job(SweepRequest)
 def sweep(runner: Runner, request: SweepRequest) -> Sweep:
@@ -210,8 +206,8 @@ def sweep(runner: Runner, request: SweepRequest) -> Sweep:
             "sweep",
             base,
             base.strategies,
-            grid={setting.name: values for setting, values in grid.axes.items()},
-            order_of_settings=[setting.name for setting in grid.axes],
+            grid=grid.values_by_name,
+            order_of_settings=list(grid.values_by_name),
             number_of_games=sorted(set(grid.games)),
         )
 
@@ -222,7 +218,7 @@ def sweep(runner: Runner, request: SweepRequest) -> Sweep:
             rows = swept.summary()["rows"]
             sheet = [list(rows[0]), *(list(row.values()) for row in rows)]
             checkpoint.write_missing({SHEET: delimited(sheet, ",")})
-            checkpoint.write_missing(plot_files(swept))
+            checkpoint.write_missing(plot_files(StoredSweep(swept._outline)))
     return swept
 
 
