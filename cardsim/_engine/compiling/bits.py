@@ -14,7 +14,16 @@ from cardsim._common import Flags
 from cardsim._game import MAX_HAND_SIZE
 
 from .jit import compiled
-from .numba_internals import BIT, INT64, call_llvm, cpu_features, instruction, splat, unpack_tuple
+from .numba_internals import (
+    BIT,
+    INT64,
+    call_llvm,
+    cpu_features,
+    instruction,
+    load_as,
+    splat,
+    unpack_tuple,
+)
 from .structs import Array
 
 # The subsets of the first five slots are worked out together, as one 32-bit set.
@@ -95,12 +104,8 @@ def first_from(seats: int, start: int) -> int:
     return lowest(pick(later != 0, later, seats))
 
 
-def _load_vector(builder: Any, address: Any, item: Any, lanes: int) -> Any:
-    return builder.load(builder.bitcast(address, ir.VectorType(item, lanes).as_pointer()), align=1)
-
-
 def _lanes_where(builder: Any, address: Any, relation: str, value: Any, lanes: int) -> Any:
-    items = _load_vector(builder, address, value.type, lanes)
+    items = load_as(builder, address, ir.VectorType(value.type, lanes))
     holds = builder.icmp_signed(relation, items, splat(builder, value, lanes))
     return builder.zext(builder.bitcast(holds, ir.IntType(lanes)), INT64)
 
@@ -138,7 +143,7 @@ def sum_subsets(builder: Any, sums: Any, values: Any) -> None:
 @instruction(int, Array, int)
 def highest_subsets(builder: Any, sums: Any, subsets: Any) -> Any:
     """Those of a set of subsets that share its highest entry in `sums` (int64[LOW_SUBSETS])."""
-    all_sums = _load_vector(builder, sums, INT64, LOW_SUBSETS)
+    all_sums = load_as(builder, sums, ir.VectorType(INT64, LOW_SUBSETS))
     is_member = builder.bitcast(
         builder.trunc(subsets, ir.IntType(LOW_SUBSETS)), ir.VectorType(BIT, LOW_SUBSETS)
     )

@@ -21,6 +21,7 @@ from .numba_internals import (
     INT32,
     define_operator,
     instruction,
+    load_as,
     pack_array,
     splat,
     unpack_tuple,
@@ -61,10 +62,6 @@ def _as_row(builder: Any, value: Any, row_type: Any) -> Any:
     return pack_array(builder, [piece] * row_type.count)
 
 
-def _load_row(builder: Any, items: Any, row_type: Any) -> Any:
-    return builder.load(builder.bitcast(items, row_type.as_pointer()), align=4)
-
-
 def _row_maker(write: Callable[[Any, Any, Any], Any]) -> Any:
     def typed(typing_context: Any, source: Any, length: Any) -> Any:
         row = _Row(length.literal_value)
@@ -78,7 +75,7 @@ def _row_maker(write: Callable[[Any, Any, Any], Any]) -> Any:
 
 # `load(items, length)` is the row at the start of an array, and `repeated(number, length)` holds
 # one number everywhere. The length must be a constant.
-load = _row_maker(_load_row)
+load = _row_maker(load_as)
 repeated = _row_maker(_as_row)
 
 

@@ -8,7 +8,7 @@ import contextvars
 import functools
 import pickle
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
@@ -31,9 +31,8 @@ from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 from numba.core.typing import templates
 
-from cardsim._common import AnyFunction, Data
+from cardsim._common import AnyFunction, Data, Result
 
-Result = TypeVar("Result")
 BIT = ir.IntType(1)
 INT32 = ir.IntType(32)
 INT64 = ir.IntType(64)
@@ -344,6 +343,11 @@ def call_llvm(builder: Any, name: str, returns: Any, *arguments: Any) -> Any:
     """Call one of LLVM's own functions."""
     kind = ir.FunctionType(returns, [argument.type for argument in arguments])
     return builder.call(builder.module.declare_intrinsic(name, fnty=kind), arguments)
+
+
+def load_as(builder: Any, address: Any, kind: Any) -> Any:
+    """A vector or the like, from an address that need not be aligned."""
+    return builder.load(builder.bitcast(address, kind.as_pointer()), align=1)
 
 
 def splat(builder: Any, value: Any, lanes: int) -> Any:

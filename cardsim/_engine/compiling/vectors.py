@@ -6,7 +6,6 @@ at run time, and what must be decided then is written with `when`, `repeat`, `co
 """
 
 import contextlib
-import functools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
@@ -139,11 +138,9 @@ def _alike(*operands: Operand, as_bits: bool = False, in_lanes: bool = False) ->
     ]
 
 
-def where(condition: Value | bool, if_true: Operand, if_false: Operand) -> Value:
-    is_vector = isinstance(condition, Value) and condition.is_vector
-    options = _alike(if_true, if_false, as_bits=True, in_lanes=is_vector)
-    chooser = condition.code if isinstance(condition, Value) else BIT(condition)
-    return Value(Trace.builder.select(chooser, *options))
+def where(condition: Value, if_true: Operand, if_false: Operand) -> Value:
+    options = _alike(if_true, if_false, as_bits=True, in_lanes=condition.is_vector)
+    return Value(Trace.builder.select(condition.code, *options))
 
 
 def least(first: Value, *rest: Any) -> Value:
@@ -159,8 +156,11 @@ def most(first: Value, *rest: Any) -> Value:
 
 
 def total(operands: Iterable[Operand]) -> Value:
-    """Conditions count as 1."""
-    return functools.reduce(Value.__add__, operands, spread(0))
+    """Conditions count as 1. The operands may come from a loop at run time, such as `count_to`."""
+    so_far = Variable(0)
+    for operand in operands:
+        so_far.set(so_far + operand)
+    return Value(so_far.code)
 
 
 def in_any(condition: Value) -> Value:
@@ -171,7 +171,9 @@ def in_any(condition: Value) -> Value:
 class Variable(Value):
     """A value that is set inside `when` or a loop, and used outside. Each use reads it anew."""
 
-    def __init__(self, first: Value) -> None:
+    def __init__(self, first: Operand) -> None:
+        """A Python number is put in every lane."""
+        first = spread(first) if isinstance(first, int) else first
         self.is_vector = first.is_vector
         self.bits = first.bits
         self._place = alloca_once(Trace.builder, first.code.type)
@@ -195,15 +197,16 @@ def when(condition: Value) -> Any:
 
 
 @contextlib.contextmanager
-def repeat(condition: Callable[[], Value]) -> Iterator[None]:
-    """Run the block for as long as the condition holds in some lane."""
+def repeat(condition: Callable[[], Value]) -> Iterator[Value]:
+    """Run the block for as long as the condition holds in some lane, and give it the condition."""
     builder = Trace.builder
     test, body, end = (builder.append_basic_block(name) for name in ("test", "body", "end"))
     builder.branch(test)
     builder.position_at_end(test)
-    builder.cbranch(_holds(condition()), body, end)
+    lanes = condition()
+    builder.cbranch(_holds(lanes), body, end)
     builder.position_at_end(body)
-    yield
+    yield lanes
     builder.branch(test)
     builder.position_at_end(end)
 
@@ -275,7 +278,7 @@ class Items:
         place = self._place(row * Trace.width)
         return Trace.builder.bitcast(place, lane_type(self._bits).as_pointer())
 
-    def row(self, row: Operand = 0) -> Value:
+    def row(self, row: Operand) -> Value:
         return Value(Trace.builder.load(self._row(row), align=self._bits // 8))
 
     def set_row(self, row: Operand, value: Operand) -> None:
@@ -306,7 +309,7 @@ class Fields:
     def items(self, name: str) -> Items:
         return Items(self._at(name), 8 * self._dtype[name].base.itemsize)
 
-    def inner(self, name: str, index: Operand = 0) -> Any:
+    def inner(self, name: str, index: Operand) -> Any:
         """A struct inside this one, or one of an array of them."""
         dtype = self._dtype[name].base
         return Fields(dtype, self._at(name, index * dtype.itemsize))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from cardsim._game import MULTIPLIERS, STEP, TURN_STRIDE
+from cardsim._game import STEP, TURN_STRIDE
 
 from ..compiling.vectors import (
     Items,
@@ -15,23 +15,21 @@ from ..compiling.vectors import (
     spilled,
     spread,
 )
+from ..scalar.streams import write_high_product, write_scramble
 from .state import Games
 
 _LOW_HALF = 2**32 - 1
 
 
 def scrambled(counter: Value) -> Value:
-    bits = (counter ^ counter >> 30) * MULTIPLIERS[0]
-    bits = (bits ^ bits >> 27) * MULTIPLIERS[1]
-    return bits ^ bits >> 31
+    return Value(write_scramble(Trace.builder, counter.code))
 
 
 def below(counter: Value, limit: Value) -> Value:
     """What `streams.below` gives for a stream that it has just moved on to `counter`."""
     bits = scrambled(counter)
     if not bits.is_vector:
-        wide = [factor.to(128) & 2**64 - 1 for factor in (bits, limit)]
-        return (wide[0] * wide[1] >> 64).to(64)
+        return Value(write_high_product(Trace.builder, bits.code, limit.code))
     # No processor multiplies vectors to 128 bits, so the product is made in halves.
     limit = spread(limit).unsigned()
     product = (bits >> 32) * limit + ((bits & _LOW_HALF) * limit >> 32)

@@ -46,7 +46,7 @@ def highest_seats(
 ) -> tuple[Value, Value]:
     """The highest number of any seat and its player, and the set of seats that have it."""
     best = Variable(spread(at_least))
-    seats = Variable(spread(0))
+    seats = Variable(0)
     for seat, player in games.seats():
         own = number_of(seat, player)
         level = where(own > best, 0, seats)
@@ -83,7 +83,7 @@ def note_round(games: Games, played: Value) -> None:
     games.short_rounds = where(is_short, games.rounds, games.short_rounds)
     games.last_round_alone = where(is_short, ~are_several(games.entrants), games.last_round_alone)
     nobody = -16 * games.shape.far  # Below any total, even after a long tie-break.
-    runner_up = Variable(spread(nobody))
+    runner_up = Variable(nobody)
     with when(games.fates != 0):
         note_cards(games, played, runner_up)
     is_contest = runner_up != nobody
@@ -136,8 +136,8 @@ def note_cards(games: Games, played: Value, runner_up: Variable) -> None:
 
 def note_standing(games: Games, lanes: Value) -> Value:
     """The seat with the highest score, or NOBODY if that is shared. Counts a change of lead."""
-    best = Variable(spread(-1))
-    in_front = Variable(spread(NOBODY))
+    best = Variable(-1)
+    in_front = Variable(NOBODY)
     for seat, player in games.seats():
         points = score(games, player)
         level = where(points == best, NOBODY, in_front)

@@ -19,6 +19,7 @@ from ..compiling import (
     call,
     compiled,
     copy_bytes,
+    fill_bytes,
     inline,
     pointer_to,
 )
@@ -155,9 +156,7 @@ def _start_game(job: LaneJob, state: Any, lane: int) -> None:
             player.pile_key[lane] = branch(deal_key, PILES + seat)
     if job.details:
         state.details[lane] = job.details + index * job.details_size
-        in_front = as_details(state.details[lane]).in_front
-        for checkpoint in range(len(CHECKPOINTS)):
-            in_front[checkpoint] = NOBODY
+        fill_bytes(as_details(state.details[lane]).in_front, NOBODY, len(CHECKPOINTS))
 
 
 @compiled

@@ -145,7 +145,7 @@ class Offer:
                 is_in = block.has(slot - LOW_SLOTS)
                 value = self._if_of(element, slot, values[slot], of_kin)
                 high_sum = most(high_sum + where(is_in, value, 0), self.barred)
-                size = size + is_in
+                size += is_in
                 element = where(is_in, self._elements[slot], element)
             high = block << LOW_SLOTS
             yield CardSet(high, size, where(block == 0, self.barred, high_sum) + start)
@@ -168,17 +168,15 @@ class Offer:
 
     @cached_property
     def move_count(self) -> Value:
-        lays = Variable(spread(0))
-        for cards in self.sets(self.values):
-            lays.set(lays + (cards.sum >= self.needed))
+        lays = total(cards.sum >= self.needed for cards in self.sets(self.values))
         return lays + where(self.may_fold, total(self.held), 0) + ~self.first_lap
 
     def legal_move(self, index: Value) -> Value:
         """In the order of the moves' numbers: the pass, the lays, the folds."""
-        index = index - ~self.first_lap
-        lays = Variable(spread(0))
+        index -= ~self.first_lap
+        lays = Variable(0)
         # A lay's number is that of the sets before it, the empty one included.
-        lay = Variable(spread(0 if len(self.slots) == LOW_SLOTS else -1))
+        lay = Variable(0 if len(self.slots) == LOW_SLOTS else -1)
         for cards in self.sets(self.values):
             lay.set(lay + (lays <= index))
             lays.set(lays + (cards.sum >= self.needed))
@@ -186,7 +184,7 @@ class Offer:
         left = index - lays
         for slot in self.slots if self.may_be_first_lap else ():
             move = where(left >= 0, FOLD | 1 << slot, move)
-            left = left - self.held[slot]
+            left -= self.held[slot]
         return move
 
     def is_decision(self) -> Value:

@@ -113,7 +113,9 @@ def draw(games: Games) -> None:
     def free_slots(player: Any) -> list[Value]:
         return games.by_slot(where(is_live, ~player.slots & setup.first_fold - 1, 0))
 
-    _plan_draws(games, lambda seat: total(free_slots(games.player(seat))))
+    for player in games.each_player():
+        player.due = total(free_slots(player))
+    _plan_draws(games)
     for seat, player in games.seats():
         drawn = spread(0)
         filled = []
@@ -123,8 +125,8 @@ def draw(games: Games) -> None:
             filled.append(is_free & (drawn < player.due))
             card = games.stock_start + player.top - drawn
             cards[slot] = where(filled[slot] & ~own_piles, card, cards[slot])
-            drawn = drawn + filled[slot]
-            held = held | where(filled[slot], 1 << slot, 0)
+            drawn += filled[slot]
+            held |= where(filled[slot], 1 << slot, 0)
         player.cards = cards
         player.slots = held
         with when(own_piles):
@@ -134,11 +136,9 @@ def draw(games: Games) -> None:
         player.cards, player.elements, player.values, player.worths = faces_up
 
 
-def _plan_draws(games: Games, wanted_by: Callable[[Value], Value]) -> None:
-    """Who draws how many, and from where in the stock, follows from the sizes alone."""
+def _plan_draws(games: Games) -> None:
+    """Cut what each player is `due` to what is left to draw, and say where in the stock it lies."""
     own_piles = games.own_piles != 0
-    for seat, player in games.seats():
-        player.due = wanted_by(seat)
     for seat, has_turn in _in_turn_order(games):
         player = games.player(seat)
         due = least(player.due, where(own_piles, player.pile_size, games.stock_size))
@@ -211,7 +211,7 @@ def play(games: Games, offer: Offer, moves: Value, move: Value) -> None:
     for slot, (value, slot_element) in enumerate(zip(player.values, player.elements, strict=True)):
         added += where(laid.has(slot), value, 0)
         element = where(laid.has(slot), slot_element, element)
-    player.total = player.total + added
+    player.total += added
     player.element = element
     player.slots &= ~move
     games.target = where(laid != 0, player.total, games.target)
@@ -237,7 +237,7 @@ def put_in_pot(games: Games, player: Any, move: Value) -> None:
     size = games.pot_size
     for slot, place in enumerate(places):
         places[slot] = where(move.has(slot), size, place)
-        size = size + move.has(slot)
+        size += move.has(slot)
     player.places_in_pot = places
     games.pot_size = size
 
@@ -273,17 +273,17 @@ def _settle(games: Games) -> None:
     """Step 6: laps of tie-break draws, for as long as one is needed and possible."""
 
     def is_due() -> Value:
-        with_piles = Variable(spread(0))
-        for seat, player in games.seats():
-            with_piles.set(with_piles | where(player.pile_size > 0, bit(seat), 0))
+        with_piles = total(
+            where(player.pile_size > 0, bit(seat), 0) for seat, player in games.seats()
+        )
         can_draw = where(games.own_piles != 0, with_piles & games.in_round, games.stock_size)
-        due.set(are_several(games.in_round) & (can_draw != 0))
-        return due
+        return are_several(games.in_round) & (can_draw != 0)
 
-    due = Variable(games.is_live != 0)
-    with repeat(is_due):
+    with repeat(is_due) as due:
         games.tiebreak_laps += due
-        _plan_draws(games, lambda seat: spread(due & games.in_round.has(seat)))
+        for seat, player in games.seats():
+            player.due = due & games.in_round.has(seat)
+        _plan_draws(games)
         for seat, player in games.seats():
             with when(player.due > 0):
                 tiebreak(games, seat)
@@ -310,12 +310,12 @@ def tiebreak(games: Games, seat: Value) -> None:
 
 def _put_shown_card_in_pot(games: Games, seat: Value, card: Value, lanes: Value) -> None:
     """After those of this lap that were drawn earlier in turn order."""
-    place = Variable(games.shown_count)
     own_turn = _turn_of(games, seat)
-    for drawer, player in games.seats():
-        place.set(place + ((player.due > 0) & (_turn_of(games, drawer) < own_turn)))
+    earlier = total(
+        (player.due > 0) & (_turn_of(games, drawer) < own_turn) for drawer, player in games.seats()
+    )
     cards = spilled(card)
-    places = spilled(place)
+    places = spilled(games.shown_count + earlier)
     shown = games.first_bag(0)
     for lane in lanes_where([lanes]):
         shown[lane * games.bags_size + places[lane]] = cards[lane]
@@ -333,12 +333,10 @@ def _win(games: Games) -> None:
     played = games.in_round != 0
     later = games.in_round & ~_seats_before(games.leader)
     seats = where(later != 0, later, games.in_round)
-    leader = games.leader
     for first in reversed(range(MAX_PLAYERS)):
-        leader = where(seats.has(first), first, leader)
-    games.leader = leader
+        games.leader = where(seats.has(first), first, games.leader)
     pot_size = Variable(games.shown_count)
-    holders = Variable(spread(0))
+    holders = Variable(0)
     for player in games.each_player():
         pot_size.set(pot_size + total(played_slots(games, player)))
         holders.set(holders + (player.slots != 0))
@@ -364,7 +362,7 @@ def _seats_before(seat: Value) -> Value:
 
 def _leaders_pile_end(games: Games) -> Items:
     """By lane: how far into its bags the next card of the leader's pile goes."""
-    end = Variable(spread(0))
+    end = Variable(0)
     for seat, player in games.seats():
         pile_end = player.pile_size + (seat + 1) * games.setup.bag_size
         end.set(where(games.leader == seat, pile_end, end))

@@ -31,19 +31,23 @@ def _wrapping_sum(builder: Any, start: Any, step: Any, steps: Any) -> Any:
     return builder.add(start, builder.mul(step, steps))
 
 
-@instruction(int, int, int)
-def _high_product(builder: Any, left: Any, right: Any) -> Any:
+def write_high_product(builder: Any, left: Any, right: Any) -> Any:
     """The high half of an unsigned product."""
     wide = ir.IntType(128)
     product = builder.mul(builder.zext(left, wide), builder.zext(right, wide))
     return builder.trunc(builder.lshr(product, wide(64)), INT64)
 
 
-@instruction(int, int)
-def _scramble(builder: Any, bits: Any) -> Any:
+def write_scramble(builder: Any, bits: Any) -> Any:
+    """Of one number, or of one in each lane."""
     for shift, multiplier in zip((30, 27, 31), (*MULTIPLIERS, 1), strict=True):
-        bits = builder.mul(builder.xor(bits, builder.lshr(bits, INT64(shift))), INT64(multiplier))
+        bits = builder.xor(bits, builder.lshr(bits, bits.type(shift)))
+        bits = builder.mul(bits, bits.type(multiplier))
     return bits
+
+
+_high_product = instruction(int, int, int)(write_high_product)
+_scramble = instruction(int, int)(write_scramble)
 
 
 @compiled

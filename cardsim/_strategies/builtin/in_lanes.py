@@ -52,8 +52,8 @@ def _smallest_lay(offer: Offer, slots: Value, needed: Value) -> Value:
     values = [
         where(slots.has(slot), value, offer.barred) for slot, value in enumerate(offer.values)
     ]
-    best = Variable(spread(0))
-    best_rank = Variable(spread(0))
+    best = Variable(0)
+    best_rank = Variable(0)
     # Counted from the lowest number, what a set has to spare wraps round if it falls short.
     for lay in offer.sets(values, spread(-16 * offer.far) - needed, of_kin=False):
         rank = lay.sum | lay.size * offer.far
@@ -90,7 +90,7 @@ def tactician(offer: Offer, numbers: Items) -> Value:
     lay = _smallest_lay(offer, strongest, offer.needed + shuns_tie)
     lay = where(games.setup.laps_one != 0, strongest, lay)
     if offer.may_be_first_lap:
-        weak_below = Variable(spread(0))
+        weak_below = Variable(0)
         for face in count_to(games.setup.faces):
             # Beyond any set's sum, one number is as good as another.
             limit = most(least(numbers[face + 1], offer.far), -offer.far)
@@ -102,8 +102,8 @@ def tactician(offer: Offer, numbers: Items) -> Value:
 def thrifty(offer: Offer, numbers: Items) -> Value:
     wants_more = ~offer.opens & ~_is_alone(offer) & (numbers[0] != 0)
     needed = offer.needed + (wants_more & (offer.best_sum > offer.needed))
-    best = Variable(spread(0))
-    best_rank = Variable(spread(16 * offer.far - 1))
+    best = Variable(0)
+    best_rank = Variable(16 * offer.far - 1)
     for lay in offer.sets(offer.values):
         rank = (lay.sum - needed) * 8 + lay.size
         is_better = (lay.sum >= needed) & (rank < best_rank)
