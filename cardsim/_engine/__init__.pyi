@@ -146,10 +146,8 @@ from .scalar.state import (
     clear_hand as clear_hand,
     copy_state as copy_state,
     drawable as drawable,
-    pile as pile,
     pot as pot,
     score as score,
-    stock as stock,
     turn_at as turn_at,
     values_on as values_on,
 )

@@ -14,19 +14,20 @@ def index_of(state: State, outcome: int) -> int:
     if state.step == ROLL:
         return outcome - 1 if outcome <= state.setup.faces else -1
     index = drawable(state, state.seat) - 1
-    while index >= 0 and _source(state)[index] != outcome:
+    while index >= 0 and source(state, state.seat)[index] != outcome:
         index -= 1
     return index
 
 
 @compiled
-def _source(state: State) -> Ints:
-    return pile(state, state.seat) if state.own_piles else stock(state)
+def source(state: State, seat: int) -> Ints:
+    """The bag that this seat draws from."""
+    return pile(state, seat) if state.own_piles else stock(state)
 
 
 @compiled
 def take(state: State, index: int) -> int:
-    bag = _source(state)
+    bag = source(state, state.seat)
     left = drawable(state, state.seat) - 1
     card = bag[index]
     bag[index] = bag[left]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..compiling import address_of, call, compiled, count, pick
+from ..compiling import address_of, call, compiled, count, fill_bytes, pick
 from .state import CHECKPOINTS, DEEPEST_TIE, NOBODY, Details, State, score
 
 _CHECKPOINTS = np.array([*CHECKPOINTS, -1])
@@ -15,13 +15,11 @@ def keeps_details(state: State) -> bool:
 
 @compiled
 def start_details(state: State, details: Details) -> None:
-    """`details` must be zeroed."""
+    """Call as a game begins. `details` must be zeroed."""
     state.details = details
     if keeps_details(state):
         state.last_in_front = NOBODY
-        state.next_checkpoint = 0
-        for index in range(len(CHECKPOINTS)):
-            details.in_front[index] = NOBODY
+        fill_bytes(details.in_front, NOBODY, len(CHECKPOINTS))
 
 
 @compiled

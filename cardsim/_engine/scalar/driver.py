@@ -372,8 +372,7 @@ def _describe(row: Decision, state: State, move: int) -> None:
     row.stock_size = state.stock_size
     row.choices = offer.move_count
     row.move = move
-    for slot in range(MAX_HAND_SIZE):
-        row.hand[slot] = hand.cards[slot]
+    copy_bytes(row.hand, hand.cards, 2 * MAX_HAND_SIZE)
 
     row.lead = setup.cards
     for rival in range(setup.players):

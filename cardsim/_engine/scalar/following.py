@@ -125,7 +125,7 @@ def _roll(state: State, leader: int, face: int) -> bool:
     state.values = values_on(state.setup, face)
     state.leader = leader
     state.target = state.round_turns = state.entrants = state.tiebreak_laps = 0
-    state.rounds = state.rounds + 1
+    state.rounds += 1
     state.to_draw = -1
     for seat in range(state.setup.players):
         state.players[seat].total = 0
@@ -153,7 +153,7 @@ def _draw(state: State, kind: int, seat: int, card: int, total: int) -> bool:
         state.pot_size += 1
         # A lap of draws begins with a seat that drew in the lap before.
         if state.to_draw >> seat & 1:
-            state.tiebreak_laps = state.tiebreak_laps + 1
+            state.tiebreak_laps += 1
             state.to_draw = 0
         state.to_draw |= 1 << seat
     return True
@@ -165,8 +165,8 @@ def _move(state: State, kind: int, seat: int, card: int, total: int) -> bool:
         if state.round_turns == MAX_ROUND_TURNS:
             return False
         state.round_log[state.round_turns] = seat
-        state.round_turns = state.round_turns + 1
-        state.turns = state.turns + 1
+        state.round_turns += 1
+        state.turns += 1
         state.entrants |= 1 << seat
     if kind == events.PASSED:
         return True

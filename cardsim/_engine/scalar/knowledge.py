@@ -115,7 +115,7 @@ def _note(state: State, kind: int, seat: int, detail: int) -> None:
         while logged_kind == events.LAID_MORE:
             earlier_kind, _, earlier = events.unpack(watch.log[position - 1])
             watch.log[position] = events.pack(logged_kind, seat, max(logged, earlier))
-            position = position - 1
+            position -= 1
             logged_kind = earlier_kind
             logged = min(logged, earlier)
         watch.log[position] = events.pack(logged_kind, seat, logged)
@@ -183,7 +183,7 @@ def _gather_table(state: State, viewer: int, winner: int) -> None:
         won = by_place[FACE_UP]
         by_place[FACE_UP] = 0
         for place in range(FACE_DOWN, PLACES):
-            won = won | by_place[place]
+            won |= by_place[place]
             by_place[place] = 0
         by_place[PILE + winner] |= won
 

@@ -175,7 +175,7 @@ def play(state: State, move: int) -> None:
         kind = events.LAID
         while slots:
             note(state, kind, seat, put_in_pot(state, seat, lowest(slots)))
-            slots = slots & (slots - 1)
+            slots &= slots - 1
             kind = events.LAID_MORE
     else:
         entry = FOLD_ENTRY

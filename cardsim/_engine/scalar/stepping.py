@@ -34,7 +34,6 @@ from .state import (
     Watch,
     add_to_pile,
     score,
-    stock,
 )
 
 _DRAW_NAMES = {DRAW: "draw", TIEBREAK: "tiebreak", LAST_CARD: "last-card"}
@@ -69,11 +68,9 @@ class HeadStart(NamedTuple):
 @Kernel
 def _put_in_pile(state: State, seat: int, card: int, is_shown: int) -> None:
     """It is logged as those events of a real game that also take a card from stock to pile."""
-    index = 0
-    while stock(state)[index] != card:
-        index += 1
-    state.stock_size -= 1
-    stock(state)[index] = stock(state)[state.stock_size]
+    state.step = DRAW
+    chance.take(state, chance.index_of(state, card))
+    state.step = ROLL
     add_to_pile(state, seat, card)
     note(state, events.TIEBREAK_DREW if is_shown else events.GOT_LAST_CARD, seat, card)
     if is_shown:
@@ -187,15 +184,14 @@ class WatchedGame:
             return [_DRAW_NAMES[step], seat, action]
         if action == PASS:
             return ["pass", seat]
-        cards = self._state["hands"][seat]["cards"].tolist()
+        cards = self.slots(seat)
         if action >= self.setup.first_fold:
             return ["fold", seat, cards[action - self.setup.first_fold]]
         return ["lay", seat, sorted(cards[slot] for slot in members(action))]
 
     def events_since(self, position: int) -> tuple[list[Event], int]:
         """The events after a position in the log, and the position after them."""
-        end = int(self._watch["log_size"])
-        return decode(self._log[position:end].tolist()), end
+        return decode(self.log[position:].tolist()), len(self.log)
 
     @property
     def events(self) -> list[Event]:
@@ -303,11 +299,10 @@ class WatchedGame:
         """Set the random numbers that the strategy to move would get."""
         self._state["decision_stream"]["counter"] = seed
 
-    def copy_of_state(self, seed: int = 0) -> NDArray[np.uint8]:
+    def copy_of_state(self) -> NDArray[np.uint8]:
         """To draw random numbers from. It shares this game's past, so it must not be played on."""
         copy = allocate(np.uint8, self.setup.state_size)
         copy[:] = self._memory[: len(copy)]
-        np.ndarray(1, State.dtype, copy)["decision_stream"]["counter"] = seed
         return copy
 
     def action_of(self, event: Event) -> int:

@@ -208,15 +208,15 @@ def _fit_forced_folds(guess: Guess, seen: State) -> None:
             room[where[card]] += 1
 
     for attempt in range(_ATTEMPTS):
-        misfit = _FITS
         for seat in range(seen.setup.players):
-            if misfit == _FITS and seat != seen.seat:
-                misfit = _first_misfit(guess, seen, seat)
-                if misfit == _FITS and attempt < _REDEALS + _MENDS_FOR_A_HABIT:
-                    misfit = _against_habit(guess, seen, seat)
-        if misfit == _FITS:
+            if seat != seen.seat:
+                position = _first_misfit(guess, seen, seat)
+                if position == _FITS and attempt < _REDEALS + _MENDS_FOR_A_HABIT:
+                    position = _against_habit(guess, seen, seat)
+                if position != _FITS:
+                    break
+        else:
             return
-        seat, position = divmod(misfit, _GUESSED_HAND)
         if attempt < _REDEALS or attempt % _MENDS_PER_REDEAL == 0:
             for position in range(seen.players[seat].held + _hides_a_fold(seen, seat)):
                 _swap_at_random(guess, seen, seat * _GUESSED_HAND + position)
@@ -240,7 +240,7 @@ def _hides_a_fold(seen: State, seat: int) -> int:
 
 @compiled
 def _first_misfit(guess: Guess, seen: State, seat: int) -> int:
-    """The index in `hands` of a card that completes a set which the seat cannot have held."""
+    """Where in its guessed hand a card completes a set that the seat cannot have held."""
     hand = guess.hands + seat * _GUESSED_HAND
     for age in range(MAX_HAND_SIZE):
         bound = cards_kept(seen, seat, age) + (_hides_a_fold(seen, seat) if age == 0 else 0)
@@ -250,13 +250,13 @@ def _first_misfit(guess: Guess, seen: State, seat: int) -> int:
         values = values_on(seen.setup, clue.face)
         for position in range(bound):
             if _best_with(seen, values, hand, position) >= clue.target:
-                return seat * _GUESSED_HAND + position
+                return position
     return _FITS
 
 
 @compiled
 def _against_habit(guess: Guess, seen: State, seat: int) -> int:
-    """The index in `hands` of a card with which a rival of this habit would have laid otherwise."""
+    """Where in its hand lies a card with which a rival of this habit would have laid otherwise."""
     rival = seen.players[seat]
     elements = seen.setup.elements
     if guess.habits[seat] == NO_HABIT or rival.element < 0:
@@ -266,14 +266,14 @@ def _against_habit(guess: Guess, seen: State, seat: int) -> int:
     for position in range(rival.held):
         if elements[hand[position]] == rival.element and seen.values[hand[position]] >= 0:
             if guess.habits[seat] == ALL_OUT:
-                return seat * _GUESSED_HAND + position
+                return position
             best_total += seen.values[hand[position]]
     for position in range(rival.held):
         if (
             elements[hand[position]] != rival.element
             and _best_with(seen, seen.values, hand, position) > best_total
         ):
-            return seat * _GUESSED_HAND + position
+            return position
     return _FITS
 
 

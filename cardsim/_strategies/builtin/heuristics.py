@@ -19,7 +19,6 @@ from cardsim._engine import (
     as_state,
     compiled,
     count,
-    element_numbers,
     highest_subsets,
     is_first_lap,
     is_legal,
@@ -37,7 +36,7 @@ from ..api.base import BaseStrategy, CompiledStrategy, name_of
 from ..api.compiled_view import CompiledView
 from ..api.parameters import parameter
 from ..api.plain_view import Move, View
-from .judged_values import is_ordinary, judged_worths
+from .judged_values import is_ordinary, judged_worths, kin_in
 
 FAR = 2**62
 
@@ -47,15 +46,6 @@ def kin_of(state: State, slot: int) -> int:
     """The slots that share this one's element, itself included."""
     elements = state.hands[state.seat].elements
     return slots_of(elements, elements[slot])
-
-
-@compiled
-def negative_slots(state: State) -> int:
-    hand = state.hands[state.seat]
-    negative = 0
-    for slot in range(MAX_HAND_SIZE):
-        negative |= (state.values[hand.cards[slot]] < 0) << slot
-    return negative
 
 
 @compiled
@@ -155,21 +145,19 @@ class Odds(NamedTuple):
 @functools.lru_cache(maxsize=8)
 def odds_of(deck: Deck, hand_size: int, has_even_edges: bool = False) -> Odds:
     values = value_table(deck)
-    elements = np.array(element_numbers(deck))
     # The legacy generator, whose numbers NumPy promises never to change.
     draws = np.random.RandomState(0).randint(len(deck), size=(_SAMPLED_HANDS, hand_size + 1))
     hands = draws[:, 1:]
     laid = draws[:, :1]
-    are_kin = elements[hands][:, :, None] == elements[hands][:, None, :]
+    are_kin = kin_in(hands, deck)
+    goes_with_laid = kin_in(draws, deck)[:, 0]
 
     gains = np.vstack([np.zeros_like(values[:1]), values.clip(min=0)])
     best = np.array([(are_kin * face[hands][:, None, :]).sum(axis=2).max(axis=1) for face in gains])
     edges = np.outer(best.max(axis=1) // (BINS - 2) + 1, np.arange(BINS))
     falls_short = np.empty((len(gains), hand_size + 2, BINS))
     for face, gain in enumerate(gains):
-        reserves = np.cumsum(
-            gain[draws] * np.c_[np.zeros_like(laid), elements[hands] == elements[laid]], axis=1
-        )
+        reserves = np.cumsum(gain[draws] * goes_with_laid, axis=1) - gain[laid]
         if not (has_even_edges or is_ordinary(gain)):
             reached = np.sort(np.append(reserves[:, -2], best[face]))
             spots = np.linspace(0, len(reached) - 1, BINS - 2).astype(int)
@@ -270,9 +258,10 @@ class Thrifty(CompiledStrategy):
     avoids_ties: bool = parameter(False, help="Whether it pays more to beat the target if it can.")
 
     def choose(self, view: CompiledView) -> int:
-        if as_state(view).offer.lay_count == 0:
-            return greedy_move(as_state(view))
-        wants_more = self.avoids_ties and not view.opens and rivals_in(as_state(view)) != 0
+        state = as_state(view)
+        if state.offer.lay_count == 0:
+            return greedy_move(state)
+        wants_more = self.avoids_ties and not view.opens and rivals_in(state) != 0
         if view.is_legal(PASS) and view.total(view.seat) >= view.target and not wants_more:
             return PASS
         best = PASS
@@ -303,10 +292,10 @@ class Counter(CompiledStrategy):
 
     def choose(self, view: CompiledView) -> int:
         state = as_state(view)
-        if state.offer.lay_count == 0 or rivals_in(state) == 0:
+        rivals = rivals_in(state)
+        if state.offer.lay_count == 0 or rivals == 0:
             return greedy_move(state)
         strongest = highest_lay(state)
-        rivals = rivals_in(state)
         threat = -float(FAR)
         while rivals:
             threat = max(threat, _expected_total(view, lowest(rivals)))

@@ -15,6 +15,7 @@ from cardsim._engine import (
     ALL_OUT,
     STRONGEST_ELEMENT,
     State,
+    as_state,
     as_world,
     branch,
     compiled,
@@ -76,10 +77,11 @@ class Ismcts(CompiledStrategy):
         for node in range(_NODES):
             self.node_visits[node] = 0
         alive = view.move_count
+        # It comes first, so it wins when rewards are equal, and is tried however small the budget.
+        favourite = self.heuristic.choose(view)
         for index in range(alive):
-            self.candidates[index] = view.move(index)
+            self.candidates[index] = _node_move(as_state(view), index, favourite)
             self.rewards[index] = 0.0
-        _move_to_front(self, alive, self.heuristic.choose(view))
         alive = min(alive, self.simulations)
         self.rewards[0] = self.trust
 
@@ -94,15 +96,6 @@ class Ismcts(CompiledStrategy):
             _sort_by_reward(self, alive)
             alive = (alive + 1) // 2
         return int(self.candidates[0])
-
-
-@compiled
-def _move_to_front(search: Any, moves: int, favourite: int) -> None:
-    """So that it wins when rewards are equal, and is tried however small the budget."""
-    for index in range(moves):
-        if search.candidates[index] == favourite:
-            search.candidates[index] = search.candidates[0]
-            search.candidates[0] = favourite
 
 
 @compiled
@@ -169,7 +162,7 @@ def _simulate(search: Any, view: CompiledView, first_move: int, all_out: int) ->
                 search.path[steps, 0] = node
                 search.path[steps, 1] = index
                 move = _node_move(state, index, move)
-                steps = steps + 1
+                steps += 1
                 key += move
         trial.play(move)
 
@@ -242,7 +235,7 @@ def _reward(trial: Any, view: CompiledView) -> float:
     for seat in range(view.players):
         if seat != view.seat:
             best = max(best, trial.score(seat))
-            together = together + trial.score(seat)
+            together += trial.score(seat)
     lead = trial.score(view.seat) - (best + together) / view.players
     if trial.over:
         lead += _WIN_BONUS * (trial.win_share(view.seat) - 1 / view.players)

@@ -9,7 +9,7 @@ import functools
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._common import Numbers
+from cardsim._common import Flags, Numbers
 from cardsim._engine import element_numbers, value_table
 from cardsim._game import Deck, standing
 
@@ -21,6 +21,12 @@ _HANDS = 1500
 _PASSES = 60
 _RATE = 10
 _MOMENTUM = 0.8
+
+
+def kin_in(hands: Numbers, deck: Deck) -> Flags:
+    """[hands, slots, slots]: whether the cards in two slots share an element."""
+    elements = np.array(element_numbers(deck))[hands]
+    return np.asarray(elements[:, :, None] == elements[:, None, :])
 
 
 def _spread(values: Numbers) -> int:
@@ -54,24 +60,23 @@ def judged_worths(deck: Deck) -> Numbers | None:
 def judged_values(deck: Deck, hand_size: int) -> Numbers:
     """[faces, cards]: each with the sign of the true value."""
     judged = value_table(deck).copy()
-    elements = np.array(element_numbers(deck))
     for values in judged:
         if not is_ordinary(values):
             gains = values > 0
             losses = values < 0
             # Cards below zero are never worth adding up, so only their order matters.
             values[losses] = np.floor(10 * (standing(values[losses], among=values[losses]) - 1))
-            values[gains] = _stand_ins(values.clip(min=0), elements, hand_size)[gains]
+            values[gains] = _stand_ins(values.clip(min=0), deck, hand_size)[gains]
     return judged
 
 
-def _stand_ins(values: Numbers, elements: Numbers, hand_size: int) -> Numbers:
+def _stand_ins(values: Numbers, deck: Deck, hand_size: int) -> Numbers:
     """Set sampled lays against each other, and nudge the cards of any that compare wrongly."""
     levels, level_of = np.unique(np.append(values, 0), return_inverse=True)
     # The legacy generator, whose numbers NumPy promises never to change.
     random = np.random.RandomState(0)
     hands = random.randint(len(values), size=(_HANDS, hand_size))
-    are_kin = elements[hands][:, :, None] == elements[hands][:, None, :]
+    are_kin = kin_in(hands, deck)
     best_slot = (are_kin * values[hands][:, None, :]).sum(axis=2).argmax(axis=1)
     kinds_of_lay = are_kin[np.arange(_HANDS), best_slot], are_kin[:, 0], np.arange(hand_size) == 0
     lays = random.permutation(np.vstack([level_of[hands] * slots for slots in kinds_of_lay]))

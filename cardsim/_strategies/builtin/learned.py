@@ -29,7 +29,7 @@ from cardsim._engine import (
 from cardsim._game import MAX_HAND_SIZE, Deck, Rules
 
 from ..api.compiled_view import CompiledView
-from .heuristics import BINS, greedy_move, kin_of, negative_slots, odds_of, refuse_rules
+from .heuristics import BINS, greedy_move, kin_of, odds_of, refuse_rules
 from .trained import Trained
 
 
@@ -64,14 +64,15 @@ def _best_move(policy: Any, state: State) -> int:
     setup = state.setup
     hand = state.hands[state.seat]
     offer = state.offer
+    helpful = 0
     for slot in range(setup.hand_size):
+        helpful |= (state.values[hand.cards[slot]] >= 0) << slot
         policy.kin[slot] = kin_of(state, slot)
         policy.qualities[slot] = policy.quality[hand.cards[slot]]
     situation = situation_of(state)
     # 1 when this is about the last round of a short game, in which a hand is worth nothing more.
     left = state.stock_size / (setup.players * setup.hand_size)
     ending = 0.0 if setup.mode_full else max(0.0, 1 - 2 * left)
-    helpful = hand.slots & ~negative_slots(state)
     total = state.players[state.seat].total
 
     best_move = PASS

@@ -83,7 +83,8 @@ class Master(Trained):
     )
 
     def prepare(self, deck: Deck, rules: Rules, players: int) -> None:
-        self.weights, self.tables = self.weights_for(rules.mode), self.tables_for(deck, rules)
+        self.weights = self.weights_for(rules.mode)
+        self.tables = self.tables_for(deck, rules)
         self.work = np.zeros(workspace_size(rules.hand_size, len(deck)), np.uint8)
         self.notes = np.zeros(notes_size(len(deck), players), np.uint8)
         self.spare_notes = self.notes.copy()
@@ -215,6 +216,7 @@ class Forecaster:
         question = self.question(
             worlds=worlds, moves=numbers, move_count=len(moves), chances=chances
         )
-        state = self._game.copy_of_state(seed)
-        guess_by_reading(address(question), address(state))
+        game = self._game.copy()
+        game.seed_decision(seed)
+        guess_by_reading(address(question), game.address)
         return chances

@@ -96,11 +96,11 @@ def _take_back_round(search: Search, seen: State) -> None:
         for index in range(position, position + size):
             rounds.put_in_hand(world, seat, pot(world)[index])
         player = world.players[seat]
-        player.held = player.held + size
+        player.held += size
         player.total = 0
         player.element = NO_ELEMENT
-        position = position + size
-        earlier_events = earlier_events - max(1, size)
+        position += size
+        earlier_events -= max(1, size)
     world.in_round = world.unmoved = seen.entrants
     world.passed = world.target = world.pot_size = world.round_turns = 0
     offer_turn(world, turn_at(seen, 0)[0] if seen.round_turns else seen.seat)

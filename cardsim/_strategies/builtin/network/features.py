@@ -327,8 +327,8 @@ def describe_move(work: Workspace, notes: Notes, state: State, move: int, row: R
             total += 0 if is_fold else value
             spent += tables.cards[hand.cards[slot]].worth - tables.mean_worth
         elif value >= 0:
-            reserve = reserve | 1 << slot
-            in_reserve = in_reserve + value
+            reserve |= 1 << slot
+            in_reserve += value
             smallest = min(smallest, 2 * value * per_usual)
             largest = max(largest, 2 * value * per_usual)
     spare = count(reserve)
@@ -385,7 +385,7 @@ def describe_move(work: Workspace, notes: Notes, state: State, move: int, row: R
     # The score if this round is won or lost, and who would draw in the next.
     clock = work.clock
     ending = work.ending
-    stake = pot + cards + (work.clock == 1)
+    stake = pot + cards + (clock == 1)
     won = work.lead + stake
     lost = work.lead - stake
     is_last = 1.0 * (clock <= 1)

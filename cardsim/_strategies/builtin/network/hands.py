@@ -48,12 +48,12 @@ def describe_cards(work: Workspace, hand: Hand, slots: int, hand_size: int, row:
             kin &= kin - 1
             together = together * load(tables.face_adds, FACES) + load(card.strengths, FACES)
             best = larger(best, together)
-            worth = worth + card.worth
+            worth += card.worth
             weakest = min(weakest, card.worth)
-        pairs = pairs + size * (size - 1)
-        everything = everything + worth
+        pairs += size * (size - 1)
+        everything += worth
         second = max(second, min(top, worth))
-        supply = supply + work.supply[element % ELEMENTS]
+        supply += work.supply[element % ELEMENTS]
         if worth > top:
             top = worth
             top_count = size
@@ -62,7 +62,7 @@ def describe_cards(work: Workspace, hand: Hand, slots: int, hand_size: int, row:
     shares = load(tables.face_shares, FACES)
     capped = smaller(best, 1.5)
     size = count(slots)
-    draws = hand_size - count(slots)
+    draws = hand_size - size
     return put(
         row,
         (
@@ -102,10 +102,10 @@ def count_supply(work: Workspace, notes: Notes, state: State, rival: int) -> tup
         theirs = hand[card] * is_unseen
         mine = (pile[card] if state.own_piles else max(0.0, 1 - out[card] - hand[card])) * is_unseen
         work.supply[setup.elements[card] & ELEMENTS - 1] += mine
-        held = held + theirs
-        held_worth = held_worth + theirs * tables.cards[card].worth
-        drawable = drawable + mine
-        drawable_worth = drawable_worth + mine * tables.cards[card].worth
+        held += theirs
+        held_worth += theirs * tables.cards[card].worth
+        drawable += mine
+        drawable_worth += mine * tables.cards[card].worth
     store(work.supply, load(work.supply, ELEMENTS) * (1 / drawable))
     return drawable_worth / drawable, held_worth / held
 
@@ -123,7 +123,7 @@ def best_total(hand: Hand, slots: int, values: Ints) -> int:
             value = values[hand.cards[lowest(kin)]]
             kin &= kin - 1
             best = max(best, gain + value)
-            gain = gain + max(0, value)
+            gain += max(0, value)
     return best
 
 
@@ -143,10 +143,8 @@ def allow_for(work: Workspace, notes: Notes, state: State, seat: int) -> None:
     if has_laid and (state.setup.laps_one or not face.adds):
         for step in range(start + 1):
             stands[step] = 0.0
-    elif not face.adds:
-        store(stands, load(stands, STEPS) * load(face.best_below, STEPS))
     else:
-        short = _falls_short(work, notes, state, seat)
+        short = _falls_short(work, notes, state, seat) if face.adds else face.best_below
         store(stands, load(stands, STEPS) * load(short + -start, STEPS))
 
 
@@ -159,7 +157,7 @@ def _falls_short(work: Workspace, notes: Notes, state: State, seat: int) -> Real
     """
     tables = work.tables
     rival = state.players[seat]
-    face = work.tables.faces[state.face]
+    face = tables.faces[state.face]
     chances = in_hand(notes, state.setup, seat)
     held = rival.held
     viewer = 1 << state.seat

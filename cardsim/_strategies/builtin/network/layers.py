@@ -6,7 +6,7 @@ usual best set.
 
 import functools
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,7 +39,7 @@ from cardsim._engine import (
 from cardsim._game import MAX_HAND_SIZE, Deck
 
 from ..heuristics import odds_of
-from ..judged_values import judged_values
+from ..judged_values import judged_values, kin_in
 
 STEPS = 48  # Totals are counted in this many equal steps.
 FACES = 8  # A hand is judged on this many faces at most, spread over the die.
@@ -65,7 +65,7 @@ class CardFacts(Struct):
 
 
 class Tables(Struct):
-    faces: Array[Face]  # From 1.
+    faces: Array[Face]  # From 1. Face 0 stands for none: it has the values of face 1, and zeros.
     cards: Array[CardFacts]  # With an entry at NO_CARD.
     by_element: Ints  # The cards, element by element.
     starts: Ints  # Of each element in that list, and its end.
@@ -103,10 +103,11 @@ def tables_of(deck: Deck, hand_size: int, is_first_format: bool = False) -> NDAr
     block["values"][:, 1:] = values
     tables["knows_of_cap"] = not is_first_format
     faces["values"] = [address(row[1:]) for row in block["values"]]
+    block["faces"]["values"][0] = faces["values"][0]
 
     # The legacy generator, whose numbers NumPy promises never to change.
     hands = np.random.RandomState(0).randint(len(deck), size=(_SAMPLED_HANDS, hand_size))
-    are_kin = elements[hands][:, :, None] == elements[hands][:, None, :]
+    are_kin = kin_in(hands, deck)
     strengths = np.array(
         [_fill(face, row, hands, are_kin) for face, row in zip(faces, values, strict=True)]
     )
@@ -188,24 +189,18 @@ RIVAL = 44
 HAND = 34
 
 
-class Inputs(NamedTuple):
-    """A network weighs several options at once. They have some of its inputs in common."""
-
-    common: int
-    option: int
-
-
+# A network weighs several options at once. Its first inputs are those that they have in common.
 INPUTS = {
-    "player": Inputs(POSITION, MOVE),  # How good a move is, in points of win share.
-    "chance": Inputs(POSITION, MOVE),  # The chance of winning after it, from the mover's view.
-    "judge": Inputs(0, OUTLOOK),  # The chance and the lead to come, between rounds, seeing all.
-    "reader": Inputs(RIVAL, HAND),  # How well a guess at a rival's hand fits its play.
+    "player": POSITION + MOVE,  # How good a move is, in points of win share.
+    "chance": POSITION + MOVE,  # The chance of winning after it, from the mover's view.
+    "judge": OUTLOOK,  # The chance and the lead to come, between rounds, seeing all.
+    "reader": RIVAL + HAND,  # How well a guess at a rival's hand fits its play.
 }
 
 
-def shapes(inputs: Inputs) -> dict[str, tuple[int, int]]:
+def shapes(inputs: int) -> dict[str, tuple[int, int]]:
     """In the order of `Layers`. The last row of `second` is added whatever the inputs."""
-    return {"second": (WIDE + 1, NARROW), "last": (OUTPUTS, NARROW), "first": (sum(inputs), WIDE)}
+    return {"second": (WIDE + 1, NARROW), "last": (OUTPUTS, NARROW), "first": (inputs, WIDE)}
 
 
 def split(weights: NDArray[np.float32]) -> dict[str, dict[str, NDArray[np.float32]]]:

@@ -23,11 +23,9 @@ from cardsim._engine import (
     legal_move,
     load,
     never_inline,
-    pile,
     put,
     repeated,
     smaller,
-    stock,
     store,
 )
 from cardsim._engine.scalar import chance, rounds
@@ -84,7 +82,8 @@ def weigh_moves(work: Workspace, notes: Notes, state: State) -> int:
     best = 0
     work.move_count = state.offer.move_count
     for index in range(work.move_count):
-        work.moves[index], row = legal_move(state.offer, index), features_of(work, state, index)
+        work.moves[index] = legal_move(state.offer, index)
+        row = features_of(work, state, index)
         describe_move(work, notes, state, work.moves[index], row)
         take_option(work.player, work.units, row, POSITION, MOVE)
         work.scores[index] = output(work.player, work.units, 0)
@@ -183,7 +182,7 @@ def merit(state: State, chance: float, lead: float, card_worth: float) -> float:
 def _count_draws(work: Workspace, state: State, seat: int) -> float:
     """Fill `work.supply` from where the seat draws. Returns how good those cards are."""
     never_inline()
-    bag = pile(state, seat) if state.own_piles else stock(state)
+    bag = chance.source(state, seat)
     size = drawable(state, seat)
     worth = 0.0
     store(work.supply, repeated(0.0, ELEMENTS))

@@ -210,8 +210,8 @@ def search_moves(search: Search, seen: State) -> int:
             next_world(search, seen, False)
         for index in range(alive):
             candidates[index].latest = try_move(search, seen, candidates[index].move)[1]
-        budget = budget - alive
-        worlds = worlds + 1
+        budget -= alive
+        worlds += 1
         alive, best = _thin(search, alive, worlds, trust)
     return candidates[best].move
 
@@ -249,8 +249,8 @@ def _thin(search: Search, alive: int, worlds: int, trust: float) -> tuple[int, i
     while index < alive:
         own = candidates[index]
         gain = own.latest - candidates[0].latest
-        own.gains = own.gains + gain
-        own.squares = own.squares + gain * gain
+        own.gains += gain
+        own.squares += gain * gain
         edge = own.gains + trust * (own.score - candidates[0].score)
         if worlds >= _FEWEST_WORLDS and edge + 2 * math.sqrt(own.squares) <= 0:
             alive -= 1
@@ -412,21 +412,20 @@ def describe_guess(
         slot = lowest(rest)
         rest &= rest - 1
         card = hand.cards[slot]
-        facts = tables.cards[hand.cards[slot]]
+        facts = tables.cards[card]
         junk += facts.junk
         likely += min(1.0, running[card] - (running[card - 1] if card else 0))
         weaker += facts.worth < tables.cards[rival.lowest_card].worth
         if kin >> slot & 1:
             is_lower = values[card] < values[rival.lowest_card]
-            added = added + max(0, values[card])
-            lower = lower + is_lower
+            added += max(0, values[card])
+            lower += is_lower
             enough += is_lower and values[card] > rival.needed
             strength = strength_of(face, values[card])
-            kin_worth = kin_worth + facts.worth
+            kin_worth += facts.worth
             smallest = min(smallest, strength)
             largest = max(largest, strength)
     full = rival.total + added
-    per_usual = face.per_usual
     best_other = best_total(hand, hand.slots & ~kin, values)
     row = put(
         row,
@@ -441,7 +440,7 @@ def describe_guess(
             strength_of(face, full),
             full >= notes.target,
             strength_of(face, best_other),
-            squashed(3 * (best_other - full) * per_usual),
+            squashed(3 * (best_other - full) * face.per_usual),
             best_other > full,
             best_other > rival.needed,
             best_other > rival.first_total,
@@ -453,11 +452,8 @@ def describe_guess(
     # Against what its last fold and its last round showed.
     face = tables.faces[rival.fold_face]
     last = tables.faces[notes.last_face]
-    over = (
-        best_total(hand, hand.slots, tables.faces[max(1, rival.fold_face)].values)
-        - rival.fold_target
-    )
-    before = best_total(hand, hand.slots, tables.faces[max(1, notes.last_face)].values)
+    over = best_total(hand, hand.slots, face.values) - rival.fold_target
+    before = best_total(hand, hand.slots, last.values)
     left_over = count(slots_of(hand.elements, rival.last_element) & hand.slots)
     put(
         row,
