@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cardsim._common import AnyArray
+from cardsim._common import AnyArray, InputError, Option, input_error
 from cardsim._measure import Errors, Estimate
 from cardsim._running import Plan, make_plan
 from cardsim._strategies import BaseStrategy
@@ -11,6 +11,14 @@ from cardsim._strategies import BaseStrategy
 def random_from(seed: int, *stream: int) -> np.random.RandomState:
     """NumPy takes a long seed as its 32-bit halves. Each `stream` has numbers of its own."""
     return np.random.RandomState([*divmod(seed, 2**32), *stream])
+
+
+def bad_pool(option: str) -> InputError:
+    return input_error(
+        "research.bad_pool",
+        "{option} must list one or more strategies, each once.",
+        option=Option(option),
+    )
 
 
 def against_table(table: Plan, candidate: BaseStrategy, rival: BaseStrategy, seed: int) -> Plan:

@@ -427,3 +427,8 @@ def test_a_value_far_from_the_others_is_read_with_a_warning(usual, odd, cells, c
 def test_other_lists_in_a_json_file_are_said_to_be_left_out(capsys):
     assert load(f'{{"title": "x", "cards": {as_json()}, "expansion": {as_json()}}}') == DECK
     assert "left out what is under: expansion." in capsys.readouterr().err
+
+
+def test_a_separator_may_be_given_with_its_space():
+    content = b"name, element, speed\nImp, fire, 3\nEel, water, 5\n"
+    assert load(content, separator=", ") == load(content)

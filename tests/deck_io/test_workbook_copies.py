@@ -373,3 +373,11 @@ def test_an_array_formula_stays_one():
     formula = openpyxl.load_workbook("new.xlsx")["Sums"]["A1"].value
     assert (formula.t, formula.text) == ("array", "=SUM(Cards!C2:C6*Cards!C2:C6)")
     assert openpyxl.load_workbook("new.xlsx", data_only=True)["Sums"]["A1"].value == 126
+
+
+def test_in_a_new_column_of_copies_only_the_edited_cell_is_marked():
+    rows = [[f"card{number}", "fire", number * 7 % 11, number * 3 % 13] for number in range(30)]
+    deck = load(sheets.xlsx(Cards=[["name", "element", "a", "b"], *rows]), "deck.xlsx")
+    write_edited(deck, [SetCopies(0, 2)], Path("new.xlsx"))
+    copies = openpyxl.load_workbook("new.xlsx").active["E"][1:]
+    assert [cell.value for cell in copies if cell.fill.patternType] == [2]

@@ -232,9 +232,10 @@ def _edit_sheet(
     formulas = book.formulas()
     for line, contents in cells.items():
         for column, content in contents.items():
-            book.put(address := Address(sheet, rows[line], column), content, rows[cards[0]])
-            if (line, column) in marked:
-                book.mark(address)
+            book.put(Address(sheet, rows[line], column), content, rows[cards[0]])
+    # Afterwards, since a new cell takes its style from the first card's, which may be marked.
+    for line, column in sorted(marked):
+        book.mark(Address(sheet, rows[line], column))
 
     def keep_counting(column: int) -> None:
         """Where most cards count on from the card before, as with =A2+1, all go on doing so."""

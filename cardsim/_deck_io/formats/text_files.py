@@ -143,8 +143,10 @@ def _holds_a_row(cell: str, separator: str, width: int) -> bool:
 
 def _chosen_separator(given: object) -> str | None:
     separator = _SEPARATORS.get(str(given), "\t" if given == r"\t" else given)
-    if separator is None or (isinstance(separator, str) and len(separator.strip(" ")) <= 1):
+    if separator in (None, WIDE_GAP, SPACE):
         return separator
+    if isinstance(separator, str) and len(sign := separator.strip(" ")) == 1:
+        return sign
     raise input_error(
         "deck.bad_separator",
         "{separator=} must be comma, semicolon, tab, space or one sign, not {given}.",

@@ -50,7 +50,7 @@ from cardsim._strategies import (
     refused_switches,
 )
 
-from ..candidates import against_table, random_from
+from ..candidates import against_table, bad_pool, random_from
 from .evolution import Evolution
 from .network import NetworkTraining, usual_games
 
@@ -278,9 +278,7 @@ def _pool(request: TrainRequest, usual: str, rules: Rules) -> list[BaseStrategy]
         return [rival for rival in as_lineup(usual) if not refused_switches(rival, rules)]
     pool = as_lineup(request.rivals)
     if not pool or len(set(map(name_of, pool))) < len(pool):
-        raise input_error(
-            "research.bad_pool", "{rivals=} must list one or more strategies, each once."
-        )
+        raise bad_pool("rivals")
     return pool
 
 

@@ -28,7 +28,7 @@ from cardsim._strategies import (
     parameter_values,
 )
 
-from ..candidates import against_table, mean_difference, random_from
+from ..candidates import against_table, bad_pool, mean_difference, random_from
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -283,9 +283,7 @@ def tune(runner: Runner, request: TuneRequest) -> Tuning:
     )
     pool = as_lineup(request.against)
     if not pool:
-        raise input_error(
-            "research.bad_pool", "{rivals=} must list one or more strategies, each once."
-        )
+        raise bad_pool("against")
     table = make_plan([start] * players, request.deck, request.rules, request.seed, "rotate")
     search = _Search(runner, table, pool, random_from(table.seed, 2))
     games = min(

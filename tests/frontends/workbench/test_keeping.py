@@ -333,7 +333,7 @@ class TwoTabs(RuleBasedStateMachine):
         listed = {
             (edit.card, edit.now)
             for edit in draft.unplaced
-            if not text_of(draft.cells.get(Cell(*edit[:2]))).startswith("2")
+            if draft.cells.get(Cell(*edit[:2])) not in range(20, 30)
         }
         return {(card, text) for card, text in shown | listed if len(text) == 2 and text[0] == "2"}
 
