@@ -58,7 +58,7 @@ Lineup = StrategyLike | Iterable[StrategyLike] | Mapping[str, StrategyLike]
 
 # A path ends before any parameter, whose value may be a path too.
 _FILE_SPEC = re.compile(
-    r"(?P<path>(?:(?!:\w+=).)+?\.py)(?::(?P<name>\w+))?(?::(?P<parameters>.*))?"
+    r"(?P<found_as>(?P<path>(?:(?!:\w+=).)+?\.py)(?::(?P<name>\w+))?)(?::(?P<parameters>.*))?"
 )
 _TRAINED_SPEC = re.compile(rf"(?P<path>[^=]*?\{SUFFIX})(?::(?P<parameters>.*))?", re.IGNORECASE)
 _NUMBERED = re.compile(r"(.+)#\d+")
@@ -109,10 +109,12 @@ def named_for_others(given: Lineup) -> list[BaseStrategy]:
     lineup = as_lineup(given)
     short_names = {name: short_name(name) for name in map(name_of, lineup)}
     uses = collections.Counter(short_names.values())
-    for place, (name, short) in enumerate(short_names.items(), 1):
-        if uses[short] > 1 and name != short:  # Files of one name are different strategies.
-            short_names[name] = f"{short} ({place})"
-    renamed = {name: short for name, short in short_names.items() if name != short}
+    renamed = {
+        # Files of one name are different strategies.
+        name: f"{short} ({place})" if uses[short] > 1 else short
+        for place, (name, short) in enumerate(short_names.items(), 1)
+        if name != short
+    }
     return [
         labelled(strategy, renamed[name]) if (name := name_of(strategy)) in renamed else strategy
         for strategy in lineup
@@ -133,7 +135,7 @@ def make_strategy(name: str, /, **parameters: Any) -> BaseStrategy:
         return trained
     if match := _FILE_SPEC.fullmatch(name.strip()):
         cls = drop_ins.class_in(Path(match["path"]).expanduser(), match["name"])
-        found_as = match["path"] + (f":{match['name']}" if match["name"] else "")
+        found_as = match["found_as"]
         settings = match["parameters"]
     else:
         found_as, _, settings = name.strip().partition(":")

@@ -4,9 +4,10 @@ A view is the game's own memory behind a type that offers only these members, so
 nothing to make and gives no way to a hidden card. Every index is checked.
 """
 
+import functools
 import inspect
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 from numba.extending import overload_attribute, overload_method
 
@@ -58,10 +59,10 @@ _only_world = reinterpret_as(WORLD_TYPE, only_from=WORLD_TYPE)
 
 
 def _implemented_by(function: AnyFunction) -> AnyFunction:
+    @functools.wraps(function)  # Numba reads the parameters from its signature.
     def typer(*arguments: Any, **keywords: Any) -> Any:
         return function
 
-    cast(Any, typer).__signature__ = inspect.signature(function)
     return typer
 
 

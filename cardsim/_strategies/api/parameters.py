@@ -69,10 +69,11 @@ class Parameter:
         return self.kind(value)
 
     def is_beyond_limits(self, value: Any) -> bool:
-        if self.choices or not isinstance(value, numbers.Real):
-            has_limits = self.choices or (self.low, self.high) != (None, None)
-            return bool(has_limits) and not self._accepts(value)
-        return not self._is_within_limits(value)
+        if self.choices:
+            return value not in self.choices
+        if isinstance(value, numbers.Real):
+            return not self._is_within_limits(value)
+        return (self.low, self.high) != (None, None)
 
     def _accepts(self, value: Any) -> bool:
         if self.choices:
