@@ -10,11 +10,17 @@ class CannotCompileError(WordedError):
     pass
 
 
-def at_line(problem: Message, place: Line) -> Message:
-    file, line = place
-    return Message(
-        "common.at_line", "{problem} ({file}, line {line})", problem=problem, file=file, line=line
-    )
+def refusal(problem: Message | str, place: Line | None = None) -> CannotCompileError:
+    if place:
+        file, line = place
+        problem = Message(
+            "common.at_line",
+            "{problem} ({file}, line {line})",
+            problem=problem,
+            file=file,
+            line=line,
+        )
+    return CannotCompileError(problem)
 
 
 def codes_in(code: CodeType) -> Iterator[CodeType]:

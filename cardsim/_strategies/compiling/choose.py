@@ -5,6 +5,7 @@ refers to, copies it and takes a digest of it, and compiles the copies when that
 """
 
 import hashlib
+import inspect
 import itertools
 import re
 import threading
@@ -36,7 +37,7 @@ from cardsim._engine.compiling.numba_internals import (
 from ..api.base import BaseStrategy, CompiledStrategy, attributes_of
 from ..api.compiled_view import VIEW_TYPE
 from ..api.mixed import draw_move
-from ..users_code import at_line, codes_in, names_used
+from ..users_code import codes_in, names_used, refusal
 
 # Packages whose versions or sources are part of every cache key already.
 _VERSIONED = {"builtins", "cardsim", "math", "numba", "numpy", "operator", "_operator"}
@@ -46,7 +47,7 @@ _uncached = itertools.count()
 
 def compile_choose(cls: type[CompiledStrategy], self_type: StructType) -> int:
     """The address of compiled code for `cls.choose`, valid for the life of the process."""
-    function: Any = getattr(cls.choose, "py_func", cls.choose)
+    function = _unmarked(cls.choose)
     is_built_in = _is_versioned(function)
     options = ENGINE_OPTIONS if is_built_in else _USER_OPTIONS
     copier = _Copier(self_type.name, options)
@@ -65,16 +66,13 @@ def compile_choose(cls: type[CompiledStrategy], self_type: StructType) -> int:
 
 
 def _is_versioned(value: object) -> bool:
-    is_module = isinstance(value, python_types.ModuleType)
-    home = getattr(value, "__name__" if is_module else "__module__", None)
+    home = getattr(value, "__name__" if inspect.ismodule(value) else "__module__", None)
     return isinstance(value, np.ufunc) or str(home).partition(".")[0] in _VERSIONED
 
 
-def _python_function(value: object) -> python_types.FunctionType | None:
-    """The user's own function behind a value, whether or not they marked it for Numba."""
-    function = getattr(value, "py_func", value) if is_jitted(value) else value
-    is_users = isinstance(function, python_types.FunctionType) and not _is_versioned(function)
-    return function if is_users else None  # type: ignore[return-value]
+def _unmarked(value: Any) -> Any:
+    """A function as it was written, whether or not the user marked it for Numba."""
+    return value.py_func if is_jitted(value) else value
 
 
 class _Copier:
@@ -126,7 +124,8 @@ class _Copier:
         return {name: self._value(source[name], names) for name in used}
 
     def _value(self, value: object, names: list[str]) -> Any:
-        if function := _python_function(value):
+        function = _unmarked(value)
+        if inspect.isfunction(function) and not _is_versioned(function):
             return self.function(function)
         if isinstance(value, int | float | complex | str | bytes | np.generic | None):
             self._note(value, getattr(value, "value", None))
@@ -140,7 +139,7 @@ class _Copier:
             self._note(
                 getattr(value, "__module__", None), getattr(value, "__name__", None) or value
             )
-        elif isinstance(value, python_types.ModuleType):
+        elif inspect.ismodule(value):
             if self._is_new(key := (value, *names)):
                 self._copies[key] = module = python_types.ModuleType(value.__name__)
                 vars(module).update(self._namespace(vars(value), names))
@@ -161,13 +160,10 @@ def as_move(answer: Any, memory: Any, view: Any) -> int:
 def _as_move_by_type(answer: Any, memory: Any, view: Any) -> Any:
     """Left to itself, Numba would round a float or a bool to some move without a word."""
 
-    def whole(answer: Any, memory: Any, view: Any) -> Any:
-        return answer
-
     def mixed(answer: Any, memory: Any, view: Any) -> Any:
         return draw_move(answer, len(answer), as_state(view), as_floats(as_int64s(memory)[1]))
 
-    def perhaps_whole(answer: Any, memory: Any, view: Any) -> Any:
+    def whole(answer: Any, memory: Any, view: Any) -> Any:
         if answer is None:
             raise TypeError("choose returned None, not a move number")
         return answer + 0
@@ -179,12 +175,11 @@ def _as_move_by_type(answer: Any, memory: Any, view: Any) -> Any:
 
     if isinstance(answer, types.Array) and answer.ndim == 1 and answer.dtype in types.real_domain:
         return mixed
-    if isinstance(answer, types.Optional) and isinstance(answer.type, types.Integer):
-        return perhaps_whole
-    return whole if isinstance(answer, types.Integer) else not_whole
+    unless_none = answer.type if isinstance(answer, types.Optional) else answer
+    return whole if isinstance(unless_none, types.Integer) else not_whole
 
 
-def explain(problem: Exception, strategy: BaseStrategy) -> Message:
+def explain(problem: Exception, strategy: BaseStrategy) -> Exception:
     """The cause and the user's own line, out of Numba's many screens."""
     text = re.sub(r"\x1b\[[0-9;]*m", "", str(problem))
     lines = [line.strip() for line in text.splitlines() if line.strip()]
@@ -192,11 +187,11 @@ def explain(problem: Exception, strategy: BaseStrategy) -> Message:
     cause = _in_plain_words(" ".join(causes) if causes[0].endswith(":") else causes[0], strategy)
     for path, line in re.findall(r'File "(.+?)", line (\d+)', text):
         if "cardsim/_" not in path.replace("\\", "/") and "site-packages" not in path:
-            return at_line(cause, (path, int(line)))
-    return cause
+            return refusal(cause, (path, int(line)))
+    return refusal(cause)
 
 
-def _in_plain_words(cause: str, strategy: BaseStrategy) -> Message:
+def _in_plain_words(cause: str, strategy: BaseStrategy) -> Message | str:
     own = re.escape(type(strategy).__name__)
     attributes = attributes_of(strategy)
     pattern = rf"Unknown attribute '(\w+)' of type {own}\(|setattr: \({own}\(.*\)\.(\w+) ="
@@ -247,7 +242,7 @@ def _in_plain_words(cause: str, strategy: BaseStrategy) -> Message:
         return Message(
             "strategy.number_called", "a number is called like a function. Leave out the brackets"
         )
-    return Message("common.text", "{text}", text=cause)
+    return cause
 
 
 # Finding the line at which compiled code raised, which Numba does not keep. The strategy is

@@ -53,7 +53,6 @@ from ..api.base import AnyStrategy, CompiledStrategy, attributes_of, name_of, pr
 from ..api.compiled_view import WORLD_TYPE, CompiledView, World, members_of, only_view
 from ..api.observations import Observations
 from ..api.plain_view import decision_is_over
-from ..users_code import CannotCompileError
 from .choose import compile_choose, explain
 
 _WORD = 8
@@ -103,12 +102,19 @@ class CompiledMemory:
     def _translate(self, strategy: CompiledStrategy) -> bytes:
         from ..translating.strategy import Translated
 
-        setup = self._setup
-        translated = Translated(strategy, setup, lambda inner: compiled_for(inner, setup))
+        self.counts_cards = False  # Unless its code, or an inner strategy, turns out to count them.
+        translated = Translated(strategy, self._setup, self._compile_inner)
         self._kept_alive.append(translated)
-        self.counts_cards = any(member.counts_cards for member in (translated, *translated.inner))
-        self.needs_history |= any(inner.needs_history for inner in translated.inner)
+        self.counts_cards |= translated.counts_cards
         return translated.block
+
+    def _compile_inner(self, strategy: CompiledStrategy) -> "CompiledMemory":
+        """Whatever an inner strategy needs to be told, this one needs too."""
+        inner = compiled_for(strategy, self._setup)
+        self._kept_alive.append(inner)
+        self.counts_cards |= inner.counts_cards
+        self.needs_history |= inner.needs_history
+        return inner
 
     def _lay_out(self, strategy: CompiledStrategy) -> bytes:
         self._fields: dict[str, Field] = {}
@@ -132,7 +138,7 @@ class CompiledMemory:
         except (CancelledError, InputError):
             raise
         except Exception as problem:
-            raise CannotCompileError(explain(problem, strategy)) from None
+            raise explain(problem, strategy) from None
         struct.pack_into("q", self._block, 0, function)
         return bytes(self._block)
 
@@ -168,11 +174,8 @@ class CompiledMemory:
             field = Field(WORLD_TYPE, _read_distant)
             self._distant[offset] = head.ljust(size, b"\0")
         elif isinstance(value, CompiledStrategy):
-            inner = compiled_for(value, self._setup)
-            self._kept_alive.append(inner)
-            self.counts_cards |= inner.counts_cards
+            inner = self._compile_inner(value)
             if inner.needs_history:
-                self.needs_history = True
                 self._world_log_capacity = _WORLD_EVENTS + len(self._setup.deck)
             self._distant[offset] = inner.fresh
             field = Field(InnerStrategyType("CompiledStrategy"), _read_distant)

@@ -3,7 +3,6 @@
 import collections
 import numbers
 import reprlib
-import struct
 from collections.abc import Sequence, Sized
 from decimal import Decimal
 from typing import Any
@@ -28,13 +27,11 @@ _CONTAINERS: dict[type, int] = {
 _HEADER_WORDS = HEADER // WORD
 
 
-def bits_of_number(value: Any) -> int | None:
-    """None unless a float holds it exactly."""
-    if not isinstance(value, numbers.Real | Decimal) or float(value) != value:
-        return None
-    if isinstance(value, Decimal | numbers.Integral) and (value % 1 or abs(value) >= EXACT):  # type: ignore[operator]
-        return None
-    return int(struct.unpack("q", struct.pack("d", value))[0])
+def fits_a_float(value: Any) -> bool:
+    """Whether it is a number that a float holds exactly."""
+    if isinstance(value, Decimal | numbers.Integral):
+        return float(value) == value and value % 1 == 0 and abs(value) < EXACT  # type: ignore[operator]
+    return isinstance(value, numbers.Real) and float(value) == value
 
 
 class Layout:
@@ -61,8 +58,8 @@ class Layout:
     def bits_of(self, value: Any, space: int) -> int:
         """`space` is where it goes if it can be changed."""
         self.has_numpy |= isinstance(value, np.generic)
-        if (bits := bits_of_number(value)) is not None:
-            return bits
+        if fits_a_float(value):
+            return int(np.float64(value).view(np.int64))
         key = value if isinstance(value, str) else id(value)
         if key in self._placed:
             return self._placed[key][0]

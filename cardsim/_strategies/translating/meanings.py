@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+from collections.abc import MutableMapping
 from dataclasses import dataclass
 from types import FunctionType
 from typing import Any
@@ -33,7 +34,7 @@ class Function:
     node: Definition
     signature: inspect.Signature
     home: FunctionType  # Itself, or the function that it lies in.
-    outer: tuple[dict[str, "Meaning"], ...] = ()  # The variables around it, the nearest first.
+    outer: MutableMapping[str, "Meaning"]  # The variables around it, by name.
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from llvmlite import ir
 from numba import types
 
 from cardsim._common import AnyFunction, Line
-from cardsim._engine import ENGINE_OPTIONS, compiled, entry_address
+from cardsim._engine import ENGINE_OPTIONS, State, compiled, entry_address
 from cardsim._engine.compiling.numba_internals import (
     INT64,
     alloca_once,
@@ -23,8 +23,9 @@ from cardsim._engine.compiling.numba_internals import (
 )
 
 from ..api.compiled_view import VIEW_TYPE
+from .meanings import Slot
 from .runtime import containers, deciding
-from .runtime.heap import STACK_BYTES, WORD, Heap
+from .runtime.heap import STACK_BYTES, WORD, Head, Heap
 
 _FLOAT = ir.DoubleType()
 
@@ -32,14 +33,18 @@ _FLOAT = ir.DoubleType()
 class Step(NamedTuple):
     """`action` is a function of `runtime` or of the numbered view, or one of these:
 
-    "bits": the target gets the float with the operand's bits.   "copy": it gets the operand.
+    "number": the target gets the number given.   "copy": it gets what the slot given holds.
     "label": the operand's label is here.   "jump": go to the label, if any slot given is 0.
     """
 
     action: str | AnyFunction
-    targets: list[int]
-    operands: list[int]
+    targets: list[Slot]
+    operands: list[Any]
     place: Line | None = None
+
+    @property
+    def name(self) -> object:
+        return getattr(self.action, "__qualname__", self.action)
 
 
 class Program:
@@ -52,13 +57,15 @@ class Program:
     def label(self, label: int) -> None:
         self.steps.append(Step("label", [], [label]))
 
-    def jump(self, label: int, *unless: int) -> None:
+    def jump(self, label: int, *unless: Slot) -> None:
         self.steps.append(Step("jump", [], [label, *unless]))
 
     def address(self) -> int:
         """Of its code, which is valid for the life of the process."""
-        named = [(getattr(action, "__qualname__", action), *rest) for action, *rest in self.steps]
-        described = named if is_tracing.get() else [step[:-1] for step in named]
+        described = [
+            (step.name, step.targets, step.operands, is_tracing.get() and step.place)
+            for step in self.steps
+        ]
         digest = hashlib.sha256(repr(described).encode()).hexdigest()[:32]
 
         @instruction(int, object, object)
@@ -68,7 +75,7 @@ class Program:
         def entry(strategy: Any, view: Any) -> int:
             return run(strategy, view)
 
-        signature = types.int64(VIEW_TYPE, VIEW_TYPE)
+        signature = types.int64(Head.numba_type, VIEW_TYPE)
         return entry_address(entry, signature, digest, not is_tracing.get(), ENGINE_OPTIONS)
 
 
@@ -84,7 +91,7 @@ def failure(kind: type[BaseException], text: str) -> Callable[..., None]:
 
 
 def _write(steps: list[Step], builder: Any, strategy: Any, view: Any) -> Any:
-    slots: dict[int, Any] = collections.defaultdict(lambda: alloca_once(builder, _FLOAT))
+    slots: dict[Slot, Any] = collections.defaultdict(lambda: alloca_once(builder, _FLOAT))
     blocks: dict[int, Any] = collections.defaultdict(builder.append_basic_block)
     heap = builder.bitcast(alloca_once(builder, INT64, STACK_BYTES // WORD), view.type)
     supplied = {"self": (view, VIEW_TYPE), "heap": (heap, Heap.numba_type)}
@@ -103,13 +110,13 @@ def _write(steps: list[Step], builder: Any, strategy: Any, view: Any) -> Any:
                 arguments.append((next(given), types.float64))
         return call_compiled(builder, action, *map(list, zip(*arguments, strict=True)))
 
-    addresses = [heap, builder.ptrtoint(strategy, INT64), builder.ptrtoint(view, INT64)]
-    call_compiled(builder, deciding.begin, addresses, [Heap.numba_type, types.int64, types.int64])
+    takes = [Heap.numba_type, Head.numba_type, State.numba_type]
+    call_compiled(builder, deciding.begin, [heap, strategy, view], takes)
     for action, targets, operands, place in steps:
         results = []
         match action, operands:
-            case "bits", [bits]:
-                results = [builder.bitcast(INT64(bits), _FLOAT)]
+            case "number", [number]:
+                results = [_FLOAT(number)]
             case "copy", [source]:
                 results = [builder.load(slots[source])]
             case "label", [label]:

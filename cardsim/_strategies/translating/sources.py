@@ -23,7 +23,7 @@ class Sources:
     def file_of(self, function: FunctionType) -> tuple[str, str]:
         """Its name and its text. Pickling may change the name that the code gives."""
         code = function.__code__
-        file = function.__code__.co_filename
+        file = code.co_filename
         if code not in self._by_code:
             linecache.checkcache(file)
             self._by_code[code] = file, "".join(linecache.getlines(file, function.__globals__))

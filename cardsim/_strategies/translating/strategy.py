@@ -7,23 +7,29 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from cardsim._common import Message, input_error
-from cardsim._engine import GameSetup, address, whole_lines
+from cardsim._engine import GameSetup, address, filled, whole_lines
 
 from ..api.base import BaseStrategy, CompiledStrategy, Strategy, attributes_of, is_strategy_class
+from ..users_code import refusal
 from .constants import Layout
 from .library.functions import UNSET
 from .library.view import TranslatedView
 from .runtime.containers import remember
-from .runtime.deciding import HEAD_WORDS
-from .runtime.heap import CONSTANT, KEPT, WORD, shift_references
+from .runtime.heap import CONSTANT, KEPT, Head, shift_references
 from .sources import Sources
 from .translator import no_such_name, translate
-from .writer import Translation, refusal
+from .writer import Translation
 
 Plain = TypeVar("Plain", bound=type[Strategy])
 # By mode: the bytes by which what is stored on `self` may grow in a game.
 _ROOM_TO_GROW = {"short": 2**15, "full": 2**19}
-_COUNTING = {"maybe_in_stock", "maybe_in_hand", "maybe_in_pile", "is_located", "forced_fold"}
+_COUNTING = {
+    "CompiledView.maybe_in_stock",
+    "CompiledView.maybe_in_hand",
+    "CompiledView.maybe_in_pile",
+    "CompiledView.is_located",
+    "CompiledView.forced_fold",
+}
 
 
 def compiled(plain: Plain) -> Plain:
@@ -56,28 +62,26 @@ def without_decorator(strategy: BaseStrategy) -> BaseStrategy:
 
 
 class Translated:
-    """`block` is its memory. `inner` has that of each compiled strategy that it asks."""
+    """`block` is its memory. `compile_inner` keeps that of each compiled strategy that it asks."""
 
     def __init__(
         self, strategy: BaseStrategy, setup: GameSetup, compile_inner: Callable[[Any], Any]
     ) -> None:
-        self.inner: list[Any] = []
-
         def memory_of(inner: CompiledStrategy) -> tuple[int, int]:
-            self.inner.append(compile_inner(inner))
-            fresh = np.frombuffer(self.inner[-1].fresh, np.uint8)
+            fresh = np.frombuffer(compile_inner(inner).fresh, np.uint8)
             return address(fresh), len(fresh)
 
         held = attributes_of(strategy)
         translation = Translation(strategy, cast(Sources, strategy._sources), memory_of)
         translate(translation, TranslatedView(setup))
-        self.counts_cards = strategy.counts_cards and bool(translation.asked_of_view & _COUNTING)
+        actions = {step.name for step in translation.program.steps}
+        self.counts_cards = strategy.counts_cards and bool(actions & _COUNTING)
 
         on_self = [held.get(name, UNSET) for name in translation.on_self]
         shared = [held.get(name) for name in translation.on_self if name in strategy.shared]
         layout = Layout(list(translation.attributes), translation.constants + shared, on_self)
         for name in translation.attributes.keys() - layout.found_names:
-            raise refusal(no_such_name(name), translation.first_reads[name])
+            raise no_such_name(name, translation.first_reads[name])
         if layout.has_numpy and translation.sums_of_truths:
             problem = Message(
                 "strategy.sum_of_truths",
@@ -89,10 +93,13 @@ class Translated:
         self._constants, kept = (np.array(layout.words[space]) for space in (CONSTANT, KEPT))
         for words in (self._constants, kept):
             shift_references(words, len(words), CONSTANT, address(self._constants))
-        is_assigned = any(step.action is remember for step in translation.program.steps)
+        is_assigned = remember.__name__ in actions
         may_grow = is_assigned or any(isinstance(value, Iterable) for value in on_self)
         capacity = kept.nbytes
         capacity += _ROOM_TO_GROW[setup.rules.mode] if may_grow else 0
-        head = [translation.program.address(), 0, address(self._constants), capacity]
-        words = np.array([*head, kept.nbytes, 0, *kept], np.int64)
-        self.block = words.tobytes().ljust(whole_lines(WORD * HEAD_WORDS + capacity), b"\0")
+        code = translation.program.address()
+        head = filled(
+            Head, code=code, constants=self._constants, capacity=capacity, used=kept.nbytes
+        )
+        size = whole_lines(head.nbytes + capacity)
+        self.block = (head.tobytes() + kept.tobytes()).ljust(size, b"\0")

@@ -6,16 +6,18 @@ import functools
 import inspect
 import operator
 import sys
+from collections import ChainMap
 from collections.abc import Callable, Sequence
 from types import FunctionType
 from typing import Any, cast
 
-from cardsim._common import AnyFunction, Data, Message
+from cardsim._common import AnyFunction, Data, Line, Message
 from cardsim._engine import compiled
 
 from ..api.base import CompiledStrategy, attributes_of
 from ..api.compiled_view import CompiledView
 from ..api.plain_view import View
+from ..users_code import refusal
 from .library import functions, methods
 from .library.view import TranslatedView
 from .meanings import (
@@ -37,7 +39,7 @@ from .meanings import (
 from .runtime import containers, heap
 from .runtime.arithmetic import MATH, OPERATORS
 from .sources import Definition
-from .writer import Translation, Writer, is_data, number_in, refusal
+from .writer import Translation, Writer, is_data, number_in
 
 Visit = Callable[[Meaning], object]
 _DEEPEST = 30
@@ -65,8 +67,8 @@ def _function_of(translation: Translation, function: Any) -> Function:
             "a file or a notebook, and run that again",
             name=function.__name__,
         )
-        raise refusal(problem, None)
-    return Function(node, inspect.signature(function, follow_wrapped=False), function)
+        raise refusal(problem)
+    return Function(node, inspect.signature(function, follow_wrapped=False), function, {})
 
 
 def _known(value: Any) -> Known:
@@ -103,12 +105,11 @@ class Call(Writer):
         nodes = own_nodes(function.node)
         outer = [name for node in nodes if isinstance(node, ast.Nonlocal) for name in node.names]
         self.assignments = [*arguments, *assigned_names(ast.walk(function.node))]
-        self.variables = dict(arguments)
+        self.variables = ChainMap(dict(arguments), function.outer)
         for name in dict.fromkeys([*assigned_names(nodes), *arguments]):
             is_reassigned = name not in arguments or self.assignments.count(name) > 1
             if is_reassigned and name not in outer:
                 self.variables[name] = self.copy(arguments.get(name, NOTHING))
-        self.scopes = self.variables, *function.outer
 
     # Calls.
 
@@ -146,7 +147,6 @@ class Call(Writer):
     def _call_python(self, function: Any, given: Sequence[Meaning], keywords: Any) -> Meaning:
         home = str(getattr(function, "__module__", ""))
         if home == CompiledView.__module__:
-            self.translation.asked_of_view.add(function.__name__)
             return self.run(_as_action(function), *given[1:])
         if (function in MATH or home.startswith(_RUNTIME)) and not keywords:
             return self.run(MATH.get(function, function), *given)
@@ -199,7 +199,7 @@ class Call(Writer):
             inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD, default=default)
             for name, default in zip(names, defaults[len(node.args.defaults) :], strict=True)
         ]
-        return Function(node, inspect.Signature(parameters), self.function.home, self.scopes)
+        return Function(node, inspect.Signature(parameters), self.function.home, self.variables)
 
     def loop(self, items: Meaning, visit: Visit, needs_order: bool = True) -> None:
         match items:
@@ -216,16 +216,16 @@ class Call(Writer):
             case _:
                 container = self.slot_of(items)
                 index = self.copy(Known(0))
-                top = self.program.new_number()
-                end = self.program.new_number()
+
+                def visit_next() -> None:
+                    pair = self.run(containers.next_item, container, index)
+                    item, onward = cast(Pack, pair).items
+                    self.copy(onward, index)
+                    visit(item)
+
                 self.run(containers.begin_loop, container, Known(needs_order))
-                self.program.label(top)
-                self.jump_unless(self.run(containers.has_item, container, index), end)
-                item, onward = cast(Pack, self.run(containers.next_item, container, index)).items
-                self.copy(onward, index)
-                visit(item)
-                self.program.jump(top)
-                self.program.label(end)
+                has_item = functools.partial(self.run, containers.has_item, container, index)
+                self.repeat_while(has_item, visit_next)
 
     def slot_of(self, meaning: Meaning) -> Slot:
         if isinstance(meaning, Generator):
@@ -235,29 +235,24 @@ class Call(Writer):
     # Names and attributes.
 
     def look_up(self, name: str) -> Meaning:
-        for scope in self.scopes:
-            if meaning := scope.get(name):
-                # A variable may change while the rest of the expression is worked out.
-                return self.copy(meaning) if isinstance(meaning, Slot) else meaning
+        if meaning := self.variables.get(name):
+            # A variable may change while the rest of the expression is worked out.
+            return self.copy(meaning) if isinstance(meaning, Slot) else meaning
         home = self.function.home
         if name in home.__code__.co_freevars and home.__closure__:
             return _known(home.__closure__[home.__code__.co_freevars.index(name)].cell_contents)
-        if name in home.__globals__ or hasattr(builtins, name):
-            return _known(home.__globals__.get(name, vars(builtins).get(name)))
-        raise self._no_such(name)
-
-    def _no_such(self, name: str) -> Exception:
-        return refusal(no_such_name(name), self.place)
+        for namespace in home.__globals__, vars(builtins):
+            if name in namespace:
+                return _known(namespace[name])
+        raise no_such_name(name, self.place)
 
     def attribute(self, owner: Meaning, name: str, is_called: bool = False) -> Meaning:
         match owner:
             case Super(instance, after):
                 return self._member(instance, name, after)
             case Known(TranslatedView()) if self.file and not hasattr(View, name):
-                raise self._no_such(name)
-            case Known(value) if value is self.translation.strategy:
-                return self._member(owner, name)
-            case Known(TranslatedView()):
+                raise no_such_name(name, self.place)
+            case Known(value) if self._is_strategy(owner) or isinstance(value, TranslatedView):
                 return self._member(owner, name)
             case Known(CompiledStrategy()) if name == "choose":
                 return owner
@@ -266,9 +261,9 @@ class Call(Writer):
                     raise self.unsupported()
                 return _known(getattr(value, name))
         if is_called or name in _KEY_METHODS:
-            if getattr(vars(methods).get(name), "__module__", None) != methods.__name__:
+            if name.startswith("_") or not hasattr(methods, name):
                 raise self.unsupported()
-            return Bound(Known(vars(methods)[name]), self.slot_of(owner))
+            return Bound(Known(getattr(methods, name)), self.slot_of(owner))
         self.translation.first_reads.setdefault(name, self.place)
         return self.run(containers.attribute, owner, number_in(self.translation.attributes, name))
 
@@ -284,7 +279,7 @@ class Call(Writer):
             case staticmethod():
                 return Known(member.__func__)
         value = getattr(owner.value, name, None)
-        if owner.value is not self.translation.strategy or not is_data(value):
+        if not self._is_strategy(owner) or not is_data(value):
             return _known(value)
         missing = f"self.{name} has not been set"
         return self._recall(name, lambda: self.fail(AttributeError, missing))
@@ -479,7 +474,7 @@ class Call(Writer):
                 raise self.unsupported()
 
     def _repeat(self, statement: ast.For | ast.While) -> None:
-        top, done, end = (self.program.new_number() for _ in range(3))
+        end = self.program.new_number()
 
         def write_body() -> None:
             self.loops.append((self.program.new_number(), end))
@@ -487,11 +482,7 @@ class Call(Writer):
             self.program.label(self.loops.pop()[0])
 
         if isinstance(statement, ast.While):
-            self.program.label(top)
-            self.jump_unless(self.evaluate(statement.test), done)
-            write_body()
-            self.program.jump(top)
-            self.program.label(done)
+            self.repeat_while(lambda: self.evaluate(statement.test), write_body)
         else:
 
             def visit(item: Meaning) -> None:
@@ -546,7 +537,7 @@ class Call(Writer):
                 "a generator cannot be given a name, since it is used up. Put list() round it",
             )
             raise refusal(problem, self.place)
-        elif isinstance(slot := next((s[name] for s in self.scopes if name in s), None), Slot):
+        elif isinstance(slot := self.variables.get(name), Slot):
             self.copy(meaning, slot)
         else:
             raise self.unsupported()
@@ -556,5 +547,6 @@ def _is_reusable(generator: Generator) -> bool:
     return generator.function.home in (functions.range, methods.items)
 
 
-def no_such_name(name: str) -> Message:
-    return Message("strategy.no_such_name", "there is nothing called {name}", name=name)
+def no_such_name(name: str, place: Line | None) -> Exception:
+    problem = Message("strategy.no_such_name", "there is nothing called {name}", name=name)
+    return refusal(problem, place)

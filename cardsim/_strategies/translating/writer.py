@@ -13,8 +13,8 @@ from cardsim._common import AnyFunction, Line, Message
 
 from ..api.base import BaseStrategy
 from ..api.compiled_view import CompiledView
-from ..users_code import CannotCompileError, at_line
-from .constants import bits_of_number
+from ..users_code import refusal
+from .constants import fits_a_float
 from .meanings import NOTHING, Known, Meaning, Pack, Slot
 from .program import Program, Step, failure
 from .runtime import containers
@@ -37,11 +37,6 @@ class Translation:
     truths: set[Meaning] = field(default_factory=set)  # Those that may hold True or False.
     # NumPy's True + True is True, so a strategy may have NumPy's numbers or such sums, not both.
     sums_of_truths: list[Line | None] = field(default_factory=list)
-    asked_of_view: set[str] = field(default_factory=set)
-
-
-def refusal(problem: Message, place: Line | None) -> CannotCompileError:
-    return CannotCompileError(at_line(problem, place) if place else problem)
 
 
 class Writer:
@@ -51,20 +46,16 @@ class Writer:
         """`file` is None in the library, whose mistakes are laid to the user's line."""
         self.translation = translation
         self.program = translation.program
-        self.caller = caller
         self.file = file
-
-    @property
-    def users(self) -> "Writer":
-        """The nearest call of the user's own code."""
-        return self if self.file or not self.caller else self.caller.users
+        # The nearest call of the user's own code.
+        self.users: Writer = self if file or not caller else caller.users
 
     @property
     def place(self) -> Line | None:
         users = self.users
         return (users.file, getattr(users.node, "lineno", 0)) if users.file else None
 
-    def unsupported(self) -> CannotCompileError:
+    def unsupported(self) -> Exception:
         code = ast.unparse(self.users.node).splitlines()[0]
         problem = Message("strategy.unsupported", "`{code}` is not supported", code=code)
         return refusal(problem, self.place)
@@ -79,12 +70,11 @@ class Writer:
         returns = signature.return_annotation
         parts = get_args(returns)
         results = [self.new_slot() for _ in parts or [action]]
-        numbers = [self.slot_of(operand).number for operand in operands]
-        targets = [result.number for result in results]
-        self.program.steps.append(Step(action, targets, numbers, self.place))
+        slots = list(map(self.slot_of, operands))
+        self.program.steps.append(Step(action, results, slots, self.place))
         if returns is bool:
             self.translation.flags.add(results[0])
-        are_truths = self.translation.truths.issuperset(map(Slot, numbers))
+        are_truths = self.translation.truths.issuperset(slots)
         if returns is bool or (are_truths and action.__qualname__ in ("and_", "or_", "xor")):
             self.translation.truths.add(results[0])
         if are_truths and action.__qualname__ == "add":
@@ -98,7 +88,7 @@ class Writer:
     def copy(self, meaning: Meaning, target: Slot | None = None) -> Slot:
         source = self.slot_of(meaning)
         target = target or self.new_slot()
-        self.program.steps.append(Step("copy", [target.number], [source.number]))
+        self.program.steps.append(Step("copy", [target], [source]))
         if source in self.translation.truths:
             self.translation.truths.add(target)
         return target
@@ -115,12 +105,12 @@ class Writer:
                     self.run(containers.set_item, made, Known(index), slot)
                 return self.slot_of(made)
             case Known(value) if is_data(value):
-                if (bits := bits_of_number(value)) is None or isinstance(value, np.generic):
+                if not fits_a_float(value) or isinstance(value, np.generic):
                     self.translation.constants.append(value)
                     number = Known(len(self.translation.constants) - 1)
                     return self.slot_of(self.run(containers.constant, number))
                 slot = self.new_slot()
-                self.program.steps.append(Step("bits", [slot.number], [bits]))
+                self.program.steps.append(Step("number", [slot], [float(value)]))
                 return slot
         raise refusal(
             Message(
@@ -142,7 +132,7 @@ class Writer:
                 return if_true() if items else if_false()
         otherwise = self.program.new_number()
         end = self.program.new_number()
-        self.jump_unless(test, otherwise)
+        self._jump_unless(test, otherwise)
         result = self.copy(if_true())
         self.program.jump(end)
         self.program.label(otherwise)
@@ -150,10 +140,19 @@ class Writer:
         self.program.label(end)
         return result
 
-    def jump_unless(self, test: Meaning, label: int) -> None:
+    def repeat_while(self, test: Callable[[], Meaning], write_body: Callable[[], None]) -> None:
+        top = self.program.new_number()
+        end = self.program.new_number()
+        self.program.label(top)
+        self._jump_unless(test(), end)
+        write_body()
+        self.program.jump(top)
+        self.program.label(end)
+
+    def _jump_unless(self, test: Meaning, label: int) -> None:
         is_flag = isinstance(test, Slot) and test in self.translation.flags
         flag = test if is_flag else self.run(containers.truth, test)
-        self.program.jump(label, self.slot_of(flag).number)
+        self.program.jump(label, self.slot_of(flag))
 
 
 def is_data(value: object) -> bool:

@@ -19,12 +19,8 @@ def _in_any_order(items: Any) -> Any:
     """The translator takes this as leave to go through a set."""
 
 
-def len(container: Any) -> Any:
-    return stored.size(container)
-
-
-def bool(value: Any) -> Any:
-    return stored.truth(value)
+len = stored.size
+bool = stored.truth
 
 
 def int(number: Any = 0) -> Any:

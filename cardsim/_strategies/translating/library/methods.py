@@ -4,6 +4,9 @@ from typing import Any
 
 from .functions import _given, memory, stored
 
+copy = stored.copied
+values = stored.values_of
+
 
 def append(container: Any, item: Any) -> None:
     stored.append(container, item)
@@ -55,10 +58,6 @@ def clear(container: Any) -> None:
         stored.remove_at(container, len(container) - 1)
 
 
-def copy(container: Any) -> Any:
-    return stored.copied(container)
-
-
 def sort(container: Any, key: Any = None, reverse: Any = False) -> None:
     stored.in_place(container, sorted(container, key=key, reverse=reverse))
 
@@ -76,10 +75,6 @@ def setdefault(container: Any, key: Any, default: Any = None) -> Any:
 
 def keys(container: Any) -> Any:
     return list(container)
-
-
-def values(container: Any) -> Any:
-    return stored.values_of(container)
 
 
 def items(container: Any) -> Any:

@@ -3,10 +3,10 @@
 from cardsim._engine import (
     CACHE_LINE,
     PASS,
+    State,
     address_of,
     as_floats,
     as_int64s,
-    as_state,
     call,
     compiled,
     copy_bytes,
@@ -26,6 +26,7 @@ from .heap import (
     LIST,
     STACK_BYTES,
     WORD,
+    Head,
     Heap,
     allocate,
     bits_of,
@@ -37,31 +38,29 @@ from .heap import (
     thing_of,
 )
 
-# The words with which a strategy's memory begins. The first is the address of its code.
-_PROBABILITIES, _CONSTANTS, _CAPACITY, _USED, _LAST_ADDRESS, HEAD_WORDS = range(1, 7)
+_HEAD_BYTES = Head.dtype.itemsize
 _HEAP_BYTES = Heap.dtype.itemsize
 _MOVE_NUMBER = 3
 
 
 @compiled
-def begin(heap: Heap, strategy: int, view: int) -> None:
+def begin(heap: Heap, head: Head, state: State) -> None:
     fill_bytes(heap, 0, _HEAP_BYTES)
-    head = as_int64s(strategy)
-    heap.strategy = strategy
-    heap.state = view
-    heap.constants = head[_CONSTANTS]
-    heap.kept = strategy + WORD * HEAD_WORDS
+    heap.head = head
+    heap.state = state
+    heap.constants = head.constants
+    heap.kept = address_of(head) + _HEAD_BYTES
     _point_at(heap, heap.kept)  # Each game has a copy of the memory.
     heap.free, heap.end = address_of(heap) + _HEAP_BYTES, address_of(heap) + STACK_BYTES
 
 
 @compiled
 def _point_at(heap: Heap, address: int) -> None:
-    head = as_int64s(heap.strategy)
-    if head[_LAST_ADDRESS] != address:
-        distance = address - head[_LAST_ADDRESS]
-        head[_LAST_ADDRESS] = address
-        shift_references(as_int64s(heap.kept), head[_USED] // WORD, KEPT, distance)
+    head = heap.head
+    distance = address - head.last_address
+    if distance != 0:
+        head.last_address = address
+        shift_references(as_int64s(heap.kept), head.used // WORD, KEPT, distance)
 
 
 @compiled
@@ -75,7 +74,7 @@ def legal_moves(heap: Heap, by_face: float, examples: float) -> float:
 @compiled
 def _make_moves(heap: Heap, by_face: float, examples: float) -> None:
     never_inline()
-    state = as_state(heap.state)
+    state = heap.state
     laid = state.players[state.seat].total
     heap.moves = new_tuple(heap, state.offer.move_count)
     for index in range(state.offer.move_count):
@@ -97,14 +96,14 @@ def _make_moves(heap: Heap, by_face: float, examples: float) -> None:
 @compiled
 def hand(heap: Heap, by_face: float) -> float:
     if is_number(heap.hand):
-        state = as_state(heap.state)
+        state = heap.state
         heap.hand = _cards_in(heap, state.hands[state.seat].slots, by_face)
     return heap.hand
 
 
 @compiled
 def _cards_in(heap: Heap, slots: int, by_face: float) -> float:
-    state = as_state(heap.state)
+    state = heap.state
     cards = item(by_face, state.face - 1)
     chosen = new_tuple(heap, count(slots))
     for index in range(count(slots)):
@@ -115,7 +114,7 @@ def _cards_in(heap: Heap, slots: int, by_face: float) -> float:
 
 @compiled
 def lays_or_folds(heap: Heap, moves: float, are_folds: float) -> float:
-    offer = as_state(heap.state).offer
+    offer = heap.state.offer
     first = offer.legal[0] & 1
     length = offer.lay_count
     if are_folds:
@@ -133,7 +132,7 @@ def ask(heap: Heap, fresh: int, length: int) -> int:
     """As when it is asked from Python, it starts each answer with a fresh memory."""
     memory = as_int64s(allocate(heap, length + CACHE_LINE) + CACHE_LINE & -CACHE_LINE)
     copy_bytes(memory, fresh, length)
-    return call(memory[0], memory, as_state(heap.state))
+    return call(memory[0], memory, heap.state)
 
 
 @compiled
@@ -151,8 +150,8 @@ def _number_of(move: float, moves: float) -> int:
 @compiled
 def finish(heap: Heap, answer: float, moves: float) -> int:
     """Returns the number of the move."""
-    state = as_state(heap.state)
-    head = as_int64s(heap.strategy)
+    state = heap.state
+    head = heap.head
     if kind_of(answer) >= DICT:
         length = state.setup.first_fold + state.setup.hand_size
         probabilities = as_floats(allocate(heap, WORD * length))
@@ -160,12 +159,13 @@ def finish(heap: Heap, answer: float, moves: float) -> int:
         for index in range(size(answer)):
             number = _number_of(item(answer, index), moves)
             probabilities[number] = item(extra(answer), index)
-        number = draw_move(probabilities, length, state, as_floats(head[_PROBABILITIES]))
+        number = draw_move(probabilities, length, state, head.probabilities)
     else:
         number = _number_of(answer, moves)
     if heap.is_changed:
-        head[_USED] = keep_memory(heap, head[_CAPACITY])
-    if head[_PROBABILITIES]:  # Whoever asks for those also looks whether the memory has changed.
+        head.used = keep_memory(heap, head.capacity)
+    # Whoever asks for the probabilities also looks whether the memory has changed.
+    if address_of(head.probabilities):
         _point_at(heap, 0)
     release(heap)
     return number

@@ -12,11 +12,13 @@ from numba import types
 
 from cardsim._engine import (
     Reals,
+    State,
     Struct,
     address_of,
     as_floats,
     compiled,
     copy_bytes,
+    elsewhere,
     never_inline,
     pointer_to,
 )
@@ -43,6 +45,17 @@ class Thing(Struct):
     extra: float  # A text's rank, a dict's list of values, or that list's default value.
 
 
+class Head(Struct):
+    """The start of a strategy's memory. What it keeps follows."""
+
+    code: int
+    probabilities: Reals  # Where any that it gives are copied to, or 0.
+    constants: int
+    capacity: int
+    used: int
+    last_address: int  # Where the references in what it keeps take that to lie.
+
+
 class Heap(Struct):
     """The first of the scratch memory follows it."""
 
@@ -52,8 +65,8 @@ class Heap(Struct):
     end: int
     chunks: int  # The latest of those added to the scratch memory. Each begins with the one before.
     taken: int
-    strategy: int
-    state: int
+    head: Head = elsewhere(Head)
+    state: State = elsewhere(State)
     is_changed: int  # Whether what is kept may refer to scratch memory.
     sets_walked: int
     # These two are made when they are first asked for. Until then they are 0.
