@@ -96,6 +96,23 @@ def test_misusing_a_world_is_an_error(mistake, message):
         cardsim.simulate([Careless(mistake=mistake), "random"], games=2)
 
 
+class ReadsAWorldsHistory(cardsim.CompiledStrategy):
+    needs_history = True
+
+    def prepare(self, deck, rules, players):
+        self.world = cardsim.World()
+
+    def choose(self, view):
+        view.sample(self.world)
+        if self.world.mover_view.event_count != view.event_count:
+            raise ValueError("the world has another history")
+        return view.move(0)
+
+
+def test_a_strategy_that_needs_the_history_has_it_in_its_worlds():
+    assert len(cardsim.simulate([ReadsAWorldsHistory, "random"], games=2).games) == 2
+
+
 class AsksInAWorld(cardsim.CompiledStrategy):
     """Has `master` make this very move in a world, where it must see what it really sees."""
 

@@ -28,6 +28,7 @@ class BaseStrategy:
     counts_cards: ClassVar[bool] = True
     #: Set it to True to be given the whole history of the game.
     needs_history: ClassVar[bool] = False
+    _reads_history_in_worlds: ClassVar[bool] = True
 
     _kind: ClassVar[str]
     _parameters: ClassVar[dict[str, Parameter]] = {}

@@ -49,6 +49,7 @@ class Ismcts(CompiledStrategy):
     """
 
     needs_history = True
+    _reads_history_in_worlds = False  # Keeping it there would cost a tenth of the speed.
 
     simulations: int = parameter(1000, low=1, help="The budget for each decision.")
     depth: int = parameter(2, low=1, high=1000, help="How many rounds a simulation plays.")

@@ -120,7 +120,7 @@ class CompiledMemory:
         self._fields: dict[str, Field] = {}
         self._block = bytearray(2 * _WORD)
         self._distant: dict[int, bytes] = {}  # By the offset of the field that leads to it.
-        self._world_log_capacity = 0
+        self._worlds_keep_history = strategy.needs_history and strategy._reads_history_in_worlds
         held = attributes_of(strategy)
         # Worlds come last, when it is known whether an inner strategy needs their history.
         for name in sorted(held, key=lambda name: (isinstance(held[name], World), name)):
@@ -168,15 +168,14 @@ class CompiledMemory:
             field = Field(held, _read_array)
             content = np.array([address(data), *data.shape], np.int64).tobytes()
         elif isinstance(value, World):
-            capacity = self._world_log_capacity
+            capacity = _WORLD_EVENTS + len(self._setup.deck) if self._worlds_keep_history else 0
             head = struct.pack("qqq", sample_world.address, play_in_world.address, capacity)
             size = world_size(self._setup.state_size, len(self._setup.deck), capacity)
             field = Field(WORLD_TYPE, _read_distant)
             self._distant[offset] = head.ljust(size, b"\0")
         elif isinstance(value, CompiledStrategy):
             inner = self._compile_inner(value)
-            if inner.needs_history:
-                self._world_log_capacity = _WORLD_EVENTS + len(self._setup.deck)
+            self._worlds_keep_history |= inner.needs_history
             self._distant[offset] = inner.fresh
             field = Field(InnerStrategyType("CompiledStrategy"), _read_distant)
         else:
