@@ -196,8 +196,12 @@ def test_a_base_game_can_be_left_alone_and_a_small_element_gets_candidates(folde
     assert "Card 9" in advice
     assert "Card 10" not in advice  # It is in the base game.
 
-    grown = json.loads(cli("balance", *deck, "--lock", "Base", "--allow", "values,copies").out)
+    advised = ["--lock", "Base", "--allow", "values,copies", "--out", "new.xlsx"]
+    grown = json.loads(cli("balance", *deck, *advised).out)
     assert sum(edit["kind"] == "copies" for edit in grown["edits"]) == 5
+    sheets = pd.read_excel("new.xlsx", sheet_name=None)
+    assert sheets["Base"].equals(pd.read_excel("game.xlsx", sheet_name="Base"))
+    assert sheets["Dusk"]["copies"].sum() == len(sheets["Dusk"]) + 5
 
 
 def test_a_comparison_says_how_an_expansion_stands():

@@ -95,7 +95,7 @@ def test_the_command_reviews_a_record_or_a_run_alike_on_any_cores(folder):
     position = cardsim.load("run").replay(3).position(move["decision"])
     assert (move["game"], move["seat"], move["played"]) == (3, position.seat, position.played)
     ran = cli("review", "g.jsonl", *flags, "--out", "graph.png", "--lang", "uk")
-    assert "Найдорожчі ходи" in ran.out
+    assert "Ходи, що коштували найдорожче" in ran.out
     assert "?─" in ran.out
     assert Path("graph.png").read_bytes().startswith(b"\x89PNG")
     assert "exists" in cli("review", "g.jsonl", "--out", "graph.png").err

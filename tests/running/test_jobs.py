@@ -87,7 +87,7 @@ def test_progress_rises_to_its_total(name):
     assert all(each.total for each in seen)
     assert seen[0].done == 0 < seen[-1].done == seen[-1].total
     stages = [stage for stage, _ in itertools.groupby(each.stage for each in seen)]
-    expected = dict.fromkeys(["train", "tune", "review"], ("searching", "checking"))
+    expected = dict.fromkeys(["train", "tune", "review", "fill"], ("searching", "checking"))
     expected["balance"] = "playing", "searching", "checking"
     expected["fit"] = "checking", "searching", "checking", "searching", "checking"
     expected["report"] = "playing", "searching", "checking"

@@ -138,10 +138,13 @@ class Original:
         table = self.table
         grid = self.table.grid
         is_json_rows = grid.is_json and not grid.paths
-        if not table.header or len(table.grids) > 1 or is_json_rows:
+        if not table.header or None in table.own_headers.values() or is_json_rows:
             return None
+        index = table.header.width if table.own_columns else self._width(self._name(None))
+        for sheet, own in table.own_columns.items():
+            own[index] = self._width(self._name(sheet))
         headers = [column.header for column in (self._roles.name, *table.columns)]
-        return Column(self._width(self._name(None)), copies_title(headers), [])
+        return Column(index, copies_title(headers), [])
 
     def _parts(self, card: Card, copies: int) -> list[Decimal | str]:
         """What a row holds for this card. An element that is named after its card has no cell."""
@@ -329,13 +332,15 @@ class Original:
                 changes.following[line, column] = max(filter(None, column.numbers)) + line.below
 
     def _fill_new_column(self, changes: Changes, copies: Column) -> None:
-        """If an edit needs it. Rows that are not among the deck's cards may be cards too."""
-        if any(column is copies for _, column in changes.edited):
-            cards = [Line.of(row) for row in self.table.cards]
-            for line in {*cards, *(line for line, _ in changes.edited)} - changes.removed:
-                changes.following[line, copies] = Decimal(1)
-            if self.table.header and not self.table.grid.is_records:
-                changes.following[Line(None, self.table.header.number), copies] = copies.title
+        """In each sheet where an edit needs it. Rows outside the deck may be cards too."""
+        lines = {*map(Line.of, self.table.cards), *(line for line, _ in changes.edited)}
+        for sheet in {line.sheet for line, column in changes.edited if column is copies}:
+            for line in lines - changes.removed:
+                if line.sheet == sheet:
+                    changes.following[line, copies] = Decimal(1)
+            header = self.table.own_headers.get(sheet, self.table.header)
+            if header and not self.table.grid.is_records:
+                changes.following[Line(sheet, header.number), copies] = copies.title
 
     def copy(self, edited: Deck, name: str) -> Copy:
         """Content that is known to read back as the edited cards."""

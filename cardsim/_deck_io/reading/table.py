@@ -59,11 +59,12 @@ class Table:
         self.passed_over: list[Message] = []  # On the rows that are plainly no cards.
         self.notes: list[Message] = []
         self.problems: list[Problem] = []
-        self._own_columns: dict[str | None, dict[int, int]] = {}
+        self.own_columns: dict[str | None, dict[int, int]] = {}  # By sheet, if there are several.
+        self.own_headers: dict[str | None, Row | None] = {}
 
     def own_column(self, sheet: str | None, column: Column) -> int | None:
         """The index of a column in one of several sheets. None if that sheet lacks it."""
-        return column.index if sheet is None else self._own_columns[sheet].get(column.index)
+        return column.index if sheet is None else self.own_columns[sheet].get(column.index)
 
     def selects_by(self, column: Column) -> bool:
         return any(column.index == selecting.index for selecting in self.wanted)
@@ -91,7 +92,8 @@ class Table:
                     sheet=grid.sheet,
                     problem=problem.message,
                 ) from None
-            own = self._own_columns[grid.sheet] = {}
+            self.own_headers[grid.sheet] = header
+            own = self.own_columns[grid.sheet] = {}
             seen = Counter[str]()
             for own_index in range(max(len(row.cells) for row in grid.rows)):
                 title = as_text(header and header.at(own_index))

@@ -132,7 +132,7 @@ def balanced(
         if room > 0 and allowed.may_follow([]).any():
             runner.stage = "searching"
             allowed.small_elements = notes.weak_and_small(runs)
-            if allowed.kinds == ["values"]:
+            if not allowed.fills_small_element([]).any():
                 # A small element lacks cards. No value, its own or another's, must make up for it.
                 allowed.counted &= ~np.isin(allowed.original.elements, allowed.small_elements)
             proposer = Proposer(

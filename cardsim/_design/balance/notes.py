@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from cardsim._common import Message, Option
+from cardsim._deck_io import locked_values
 from cardsim._game import PARTS, Deck, DistinctCards, Names, intent_of
 from cardsim._running import Plan
 
 from .. import tables
 from ..effects.document import BY_SHORT_GAME
 from ..effects.verdicts import DeckVerdicts, uneven
-from .allowed_edits import ELEMENT, affinities, locks_of, open_columns
+from .allowed_edits import COPIES, ELEMENT, affinities, locks_of, open_columns
 from .filling import enough_cards, is_small
 from .kept import Cell
 from .result import ChosenEdit
@@ -35,7 +36,8 @@ def small_elements(runs: Sequence[DeckVerdicts]) -> Iterator[Message]:
     """Only the designer knows the theme, so they choose among the cards whose values suit it."""
     cards = runs[0].distinct
     sizes = cards.element_sizes
-    _, is_locked = locks_of(cards, intent_of(cards.deck))
+    intent = intent_of(cards.deck)
+    _, is_locked = locks_of(cards, intent, locked_values(cards.deck))
     can_go = ~is_locked[:, ELEMENT] & (sizes[cards.elements] > sizes.mean())
     sheets = np.array([card.sheet or "" for card in cards.cards])
     for element in weak_and_small(runs):
@@ -50,13 +52,14 @@ def small_elements(runs: Sequence[DeckVerdicts]) -> Iterator[Message]:
             "{names:and}.",
             names=names,
         )
+        can_be_copied = not is_locked[cards.elements == element, COPIES].all()
         yield Message(
             "balance.small_element",
             "{name} is weak, and with {size} cards it needs {count} more. Add a card or a copy. "
             "{candidates} {by_us}",
             "{name} is weak, and with {size} cards it needs {count} more. Add cards or copies. "
             "{candidates} {by_us}",
-            by_us=None if "copies" in (intent_of(cards.deck).allow or ()) else _COPIES_BY_US,
+            by_us=_COPIES_BY_US if can_be_copied and "copies" not in (intent.allow or ()) else None,
             name=cards.deck.elements[element],
             size=int(sizes[element]),
             count=more,

@@ -28,10 +28,11 @@ _MOST_PROBES = 24
 _PROBED_SHARE = 0.12
 _GENTLY_PROBED_SHARE = 0.35
 # For each proposal, how far inside the guards it aims, as in `Guards`. Ties jump about between
-# decks that are much alike, so several are played, and more only while none has kept the guards.
+# decks that are much alike, so several are played, and more only while none is a good answer.
 _MARGINS = (0, 0.1, 0.1, 0.2, 0.2, 0.3, 0.5, 0.7, 0.9)
 _SAFE_MARGIN = 0.035
 _FEWEST_PROPOSALS = 5
+_NEARLY = 0.08  # As a share of the first unevenness.
 # What an edit must gain. A move changes what a card is, and the more so the higher its tier.
 _PRICE_OF_EDIT = 0.001
 _PRICE_OF_MOVE = 0.004
@@ -215,7 +216,7 @@ class Proposer:
     ) -> None:
         last = base
         for number, margin in enumerate(margins):
-            if number >= _FEWEST_PROPOSALS and self._helpful(base, guards):
+            if number >= _FEWEST_PROPOSALS and self._has_good_answer(base, guards):
                 return
             search = self._search(guards, margin, _JITTER if number else 0)
             # The losses of a deck much like the next are known better than the model knows them.
@@ -224,6 +225,12 @@ class Proposer:
             if all(set(edits) != set(deck.edits) for deck in (base, *self._proposals)):
                 last = self._play(edits, _PROPOSAL_GAMES)
                 self._proposals.append(last)
+
+    def _has_good_answer(self, base: PlayedDeck, guards: Guards) -> bool:
+        """One that keeps the guards, and is nearly as even as any that does not."""
+        most_even = min(map(self._unevenness.measured, [base, *self._proposals]))
+        helpful = map(self._unevenness.measured, self._helpful(base, guards))
+        return min(helpful, default=np.inf) < most_even + _NEARLY
 
     def _edit_by_edit(self, best: PlayedDeck, most_edits: int, guards: Guards) -> PlayedDeck:
         """Where the models are poor, as in a tiny deck, each edit is played before it is kept."""
