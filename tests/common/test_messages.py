@@ -11,7 +11,7 @@ import pytest
 
 import cardsim
 from cardsim._common.formatting import Quantity
-from cardsim._common.messages import Message, Option, naming, worded
+from cardsim._common.messages import Message, Option, naming, speaking, worded
 from cardsim._common.messages.language import LABEL_CONTEXT
 from tests import translations
 
@@ -110,3 +110,9 @@ def test_a_strategy_can_still_raise_an_error_with_its_own_text():
     error = pickle.loads(pickle.dumps(cardsim.InputError("No {deck} of --mine.")))
     assert str(error) == str(error.message) == error.args[0] == "No {deck} of --mine."
     assert isinstance(error, ValueError)
+
+
+def test_a_label_takes_the_form_that_its_count_needs():
+    with speaking("uk"):
+        labels = [str(Message("{count} players", count=count)) for count in (1, 2, 5)]
+    assert labels == ["1 гравець", "2 гравці", "5 гравців"]

@@ -103,6 +103,6 @@ def translation(lang: str, context: str, english: str, count: int = 1) -> str | 
     return str(entry.string)
 
 
-def label_text(english: str) -> str:
+def label_text(english: str, count: int = 1) -> str:
     """Words that have no code, such as a heading or the help of a flag."""
-    return (english and translation(language(), LABEL_CONTEXT, english)) or english
+    return (english and translation(language(), LABEL_CONTEXT, english, count)) or english

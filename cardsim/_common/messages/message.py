@@ -64,7 +64,7 @@ class Message:
         if for_reader := self._for_readers.get(reader):
             return translation(language(), f"{self.code} {reader}", for_reader, count) or for_reader
         if not self._english:
-            return label_text(self.code)
+            return label_text(self.code, count)
         english = self._plural if self._plural and count != 1 else self._english
         return translation(language(), self.code, self._english, count) or english
 

@@ -1,6 +1,7 @@
 """The page in a real browser."""
 
 import io
+import re
 
 import pdfplumber
 import pytest
@@ -134,6 +135,6 @@ def test_a_table_continued_on_paper_repeats_its_header(browser, pages):
     page.goto((pages / "report.html").as_uri())
     with pdfplumber.open(io.BytesIO(page.pdf(format="A4"))) as pdf:
         sheets = [sheet.extract_text() for sheet in pdf.pages]
-    with_rows = [text for text in sheets if text.count("Fire common ") > 1]
+    with_rows = [text for text in sheets if re.search(r"(?m)^Card \d+ Fire (common|rare) ", text)]
     assert len(with_rows) > 1
     assert all("stamina cunning" in text for text in with_rows)

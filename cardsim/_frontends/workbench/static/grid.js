@@ -35,7 +35,7 @@ export class Grid {
       for (const { target, isIntersecting } of entries) target.classList.toggle("far", !isIntersecting);
     }, { root: this.table.parentNode, rootMargin: "1800px" });
     this.choices = editor.appendChild(make("datalist", { id: "choices" }));
-    this.newName.onkeydown = ({ key, isComposing }) => key === "Enter" && !isComposing && this.addNamed();
+    this.newName.addEventListener("keydown", ({ key, isComposing }) => key === "Enter" && !isComposing && this.addNamed());
     this.filter.oninput = this.onlyFaulty.onchange = () => this.arrange();
     for (const button of editor.querySelectorAll("[data-cells]")) button.onclick = () => this.press(button.dataset.cells);
     this.body.onkeydown = (event) => (this.typing ? this.typingKey(event) : this.key(event));
