@@ -1,7 +1,8 @@
 """What does `cardsim.compiled` gain, and what does it cost to compile?
 
-Each strategy plays `tactician` on one core, in both forms. It is compiled in a fresh process with
-an empty cache, after the engine, whose own time to compile is given beside it.
+Each strategy plays `tactician` on one core, in both forms, and the median of five pairs counts. It
+is compiled in a fresh process with an empty cache, after the engine, whose own time to compile is
+given beside it.
 """
 
 import multiprocessing
@@ -28,7 +29,8 @@ def measure(plain: type[cardsim.Strategy]) -> float:
         engine, fast = seconds("tactician", 2), cardsim.compiled(plain)
         seconds(plain, 2)
         compiling = seconds(fast, 2)
-        slow_rate, fast_rate = 1000 / seconds(plain, 1000), 50_000 / seconds(fast, 50_000)
+        pairs = [(1000 / seconds(plain, 1000), 50_000 / seconds(fast, 50_000)) for _ in range(5)]
+    slow_rate, fast_rate = sorted(pairs, key=lambda rates: rates[1] / rates[0])[len(pairs) // 2]
     print(
         f"{plain.__name__:20} {slow_rate:6,.0f} to {fast_rate:8,.0f} games a second, "
         f"{fast_rate / slow_rate:3.0f} times; compiling {compiling:.1f} s, engine {engine:.1f} s",
