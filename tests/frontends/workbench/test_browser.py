@@ -382,7 +382,10 @@ def test_the_main_journey_in_firefox(serve, folder):
 
     def on(selector, action=lambda element: element.click()):
         def done(_):
-            return action(firefox.find_element(By.CSS_SELECTOR, selector)) or True
+            element = firefox.find_element(By.CSS_SELECTOR, selector)
+            # The driver does not wait for a page that a script opens, and an early click is lost.
+            is_loaded = firefox.execute_script("return document.readyState") == "complete"
+            return is_loaded and (action(element) or True)
 
         return Wait(firefox, PATIENCE / 1000, ignored_exceptions=MarionetteException).until(done)
 
