@@ -49,7 +49,7 @@ if TYPE_CHECKING:
 WinsBy = Literal["strategy", "seat", "both", "pooled"]
 TiesBy = Literal["attribute", "depth"]
 Measure = Literal["rounds", "short_rounds", "full_rounds", "turns", "margin", "lead_changes"]
-Column = AnyArray  # A value for each game.
+ByGame = AnyArray  # A value for each game.
 Method = TypeVar("Method", bound=Callable[..., "DataFrame"])
 
 _MOST_DECISIONS = 10**7
@@ -350,7 +350,7 @@ class Results(Result):
         longest = max(self._totals.others["lengths"])
         reached = [checkpoint for checkpoint in CHECKPOINTS if checkpoint < longest]
 
-        def leaders(rows: Rows) -> Iterator[tuple[Any, Column]]:
+        def leaders(rows: Rows) -> Iterator[tuple[Any, ByGame]]:
             wins = wins_by_seat(rows)
             for checkpoint, in_front in zip(reached, rows["in_front"], strict=False):
                 leaders_wins = sum(won * (in_front == seat) for seat, won in enumerate(wins))
@@ -368,7 +368,7 @@ class Results(Result):
         self,
         index: str | list[str],
         labels: Iterable[object],
-        select: Callable[[Rows], Iterable[tuple[Column, Column]]],
+        select: Callable[[Rows], Iterable[tuple[ByGame, ByGame]]],
     ) -> "DataFrame":
         """For each label, `select` gives the wins, and which games count. Some may have none."""
 
@@ -409,13 +409,13 @@ class Results(Result):
 
         return functools.reduce(operator.add, map(totals_of, self._kept())).ratios("counted")
 
-    def _histogram(self, values: Callable[[Rows], Column]) -> Counter[int]:
+    def _histogram(self, values: Callable[[Rows], ByGame]) -> Counter[int]:
         return sum(map(histogram, map(values, self._kept())), Counter())
 
     def _statistics(
         self,
         label: object,
-        values: Callable[[Rows], Column],
+        values: Callable[[Rows], ByGame],
         among: Callable[[Rows], Any] = lambda rows: True,
     ) -> dict[Any, Estimate]:
         """The mean and the quantiles, by (label, statistic), of the games that `among` marks.
@@ -490,13 +490,13 @@ def _frame(table: dict[Any, Any], index: str | list[str], figure: str, *others: 
     )
 
 
-def _each_strategy_in_each_seat(rows: Rows) -> Iterator[tuple[Column, Column]]:
+def _each_strategy_in_each_seat(rows: Rows) -> Iterator[tuple[ByGame, ByGame]]:
     wins = wins_by_seat(rows)
     for strategy, seat in itertools.product(range(len(wins)), repeat=2):
         yield wins[seat], rows["seating"][seat] == strategy
 
 
-def _measured(measure: str, rows: Rows) -> Column:
+def _measured(measure: str, rows: Rows) -> ByGame:
     if measure == "full_rounds":
         return rows["rounds"] - rows["short_rounds"]
     return margins(rows) if measure == "margin" else rows[measure]

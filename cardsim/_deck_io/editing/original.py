@@ -136,7 +136,7 @@ class Original:
     def _new_copies_column(self) -> Column | None:
         """A simple table that has none can be given one."""
         table = self.table
-        grid = self.table.grid
+        grid = table.grid
         is_json_rows = grid.is_json and not grid.paths
         if not table.header or None in table.own_headers.values() or is_json_rows:
             return None

@@ -268,7 +268,7 @@ def _get_field(context: Any, builder: Any, struct: StructType, base: Any, name: 
 @extending.lower_setattr_generic(StructType)  # type: ignore[untyped-decorator]
 def _set_field(context: Any, builder: Any, signature: Any, values: Any, name: str) -> None:
     field = signature.args[0].fields[name]
-    (base, value) = values
+    base, value = values
     if field.read is not read_stored:
         raise TypeError(f"'{name}' cannot be replaced; change what it holds instead")
     write_stored(builder, shifted(builder, base, field.offset), field.type, value)

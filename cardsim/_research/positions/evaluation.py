@@ -66,9 +66,8 @@ _MOST_WORLDS = 20_000
 _LEAST_LOSS = 0.003
 _MOST_DOUBTS = 40
 _LONGEST_PLAYED_OUT = 8  # In short games of the usual deck.
-# The rounds are shared among a game's events.
 _CHANCE_WORLDS = 500
-_CHANCE_ROUNDS = 300_000
+_CHANCE_ROUNDS = 300_000  # They are shared among a game's events.
 
 
 class MoveValue(NamedTuple):

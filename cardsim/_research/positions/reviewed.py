@@ -233,9 +233,8 @@ class Review(Result):
     def _graph(self, seat: int) -> Drawing:
         """The game is stretched or squeezed to fit. A column shows the last decision in it."""
         count = len(self._decisions)
-        # In eighths of a line.
         chance = 1 / self._record.players
-        heights = []
+        heights = []  # In eighths of a line.
         for decision in self._decisions:
             if decision.seat == seat:
                 chance = decision.chance

@@ -354,7 +354,7 @@ class Tournament(Result):
     def _verdict(self, evidence: Evidence) -> Block:
         first, second = self._schedule.labels
         test = evidence.test
-        (lower, upper) = evidence.bounds
+        lower, upper = evidence.bounds
         lead = f"The lead of {first} over {second}"
         meaning = {
             "better": f"{lead} is above {test.elo0:g} Elo (alpha {test.alpha:g}).",

@@ -132,7 +132,7 @@ class Optimiser:
 
     def __init__(self, layer: Floats) -> None:
         self._layer = layer
-        (rows, columns) = layer.shape
+        rows, columns = layer.shape
         fields = [("steps", "<i4"), ("mean", "<f4", layer.shape), ("square", "<f4", layer.shape)]
         for side, size in (("left", rows), ("right", columns)):
             fields += [(side, "<f4", (size, size)), (f"{side}_axes", "<f4", (size, size))]

@@ -42,9 +42,8 @@ Calls = Iterator[tuple[Any, ...]]  # The arguments with which to call it, for ea
 InOrder = Generator[Played[Any], None, None]  # Closing it stops the games.
 
 # For each worker: chunks that may be handed out and not yet taken back. It keeps memory flat.
-# loky's queue has room for two.
 _AHEAD = 3
-_AHEAD_IN_PROCESSES = 2
+_AHEAD_IN_PROCESSES = 2  # loky's queue has room for two.
 _CONNECT_SECONDS = 8
 _FIRST_WORKER_SECONDS = 15
 _NO_WORKER_SECONDS = 120

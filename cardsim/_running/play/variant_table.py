@@ -153,9 +153,8 @@ class _VariantPlayer(ChunkPlayer):
             cards_by_face(setup).clear()
         turn = Steps.of_turn(game, game.mover, game.choices)
         follow(self._state, news + turn)
-        # The detail of each step but the first.
         move = self._ask()
-        numbers = turn[6::4]
+        numbers = turn[6::4]  # The detail of each step but the first.
         if move not in numbers:
             raise MisplayError(0, self._illegal_move(0))
         return game.choices[numbers.index(move)]

@@ -32,7 +32,7 @@ class Sources:
     def definition(self, function: FunctionType) -> Definition | None:
         """None if it cannot be found, or the file has been edited since it was run."""
         code = function.__code__
-        (file, text) = self.file_of(function)
+        file, text = self.file_of(function)
         definitions, codes = _read(text, file)
         found = [
             node

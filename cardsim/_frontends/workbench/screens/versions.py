@@ -43,7 +43,7 @@ def on_compare(bench: Bench, form: Form) -> None:
     numbers = int(form["before"]), int(form["after"])
     before, after = map(bench.version, numbers)
     players = bench.players
-    (old_name, new_name) = (_name_of(bench, number) for number in numbers)
+    old_name, new_name = (_name_of(bench, number) for number in numbers)
     listed = list(differences(before, after))
     # The comparison pairs cards by their names, so a renamed card gets its new one on both sides.
     names = {

@@ -400,7 +400,7 @@ def remove_at(heap: Heap, container: float, index: int) -> float:
     removed = 0.0
     for _ in range(1 + (thing.kind >= DICT)):
         items = items_of(thing)
-        thing.size = thing.size - 1
+        thing.size -= 1
         removed = items[index]
         for later in range(index, thing.size):
             items[later] = items[later + 1]
@@ -424,7 +424,7 @@ def sort(container: float, ranks: float, is_falling: float) -> None:
                 break
             items[place] = items[place - 1]
             keys[place] = keys[place - 1]
-            place = place - 1
+            place -= 1
         items[place] = moving
         keys[place] = key
 
