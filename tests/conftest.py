@@ -1,6 +1,7 @@
 import compileall
 import gc
 import os
+import random
 import shutil
 import signal
 import subprocess
@@ -90,6 +91,12 @@ def pytest_collection_modifyitems(config, items):
 
 def pytest_collection_finish():
     gc.freeze()  # What has been imported is never garbage.
+
+
+@pytest.fixture(autouse=True)
+def same_picked_seeds(monkeypatch):
+    """An environment or the workbench picks a seed if it is given none."""
+    monkeypatch.setattr("secrets.randbelow", random.Random(0).randrange)
 
 
 @pytest.fixture

@@ -56,6 +56,7 @@ def test_masks_and_final_scores():
 
 def test_the_vector_environments_own_masks_can_be_sampled():
     env = cardsim.envs.vector_env(16)
+    env.action_space.seed(0)
     _, infos = env.reset()
     for kind in (np.asarray, tuple, lambda masks: env.action_masks()):
         actions = env.action_space.sample(kind(infos["action_mask"]))

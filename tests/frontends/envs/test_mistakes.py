@@ -89,7 +89,7 @@ def test_an_agent_may_try_again_after_an_illegal_action():
 
 @integration
 def test_a_finished_game_asks_for_a_reset(capsys):
-    env = envs.gym_env(on_illegal="replace", render_mode="human")
+    env = envs.gym_env(seed=0, on_illegal="replace", render_mode="human")
     env.reset()
     while not env.step(0)[2]:
         pass

@@ -17,6 +17,9 @@ from tests.support import started
 
 pytestmark = pytest.mark.integration
 PATIENCE = 60_000
+WITH_THE_SAME_DEALS = """import random, runpy, secrets
+secrets.randbelow = random.Random(0).randrange
+runpy.run_module("cardsim", run_name="__main__")"""
 DROP = """([name, content]) => {
     const dataTransfer = new DataTransfer();
     dataTransfer.items.add(new File([Uint8Array.from(atob(content), (n) => n.charCodeAt())], name));
@@ -35,7 +38,7 @@ def serve(folder):
 
         def served(*words):
             settings = os.environ | {"CARDSIM_DATA_DIR": str(folder / "data")}
-            command = ("-m", "cardsim", "workbench", "--no-browser", *words)
+            command = ("-c", WITH_THE_SAME_DEALS, "workbench", "--no-browser", *words)
             server = started(*command, stdout=subprocess.PIPE, text=True, env=settings)
             stack.enter_context(server)
             stack.callback(server.kill)
