@@ -28,6 +28,7 @@ from .errors import (
     WordedError as WordedError,
     about as about,
     asked_language as asked_language,
+    at_line as at_line,
     cause_of as cause_of,
     check_choice as check_choice,
     check_kind as check_kind,

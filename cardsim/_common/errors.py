@@ -216,16 +216,15 @@ def describe_exception(problem: BaseException, line: Line | None = None) -> Mess
     cause = _as_it_is(kind)
     if text:
         cause = problem_in(kind, text)
-    if line := line or users_line(traceback.extract_tb(problem.__traceback__)):
-        file, number = line
-        return Message(
-            "common.at_line",
-            "{problem} ({file}, line {line})",
-            problem=cause,
-            file=file,
-            line=number,
-        )
-    return cause
+    line = line or users_line(traceback.extract_tb(problem.__traceback__))
+    return at_line(cause, line) if line else cause
+
+
+def at_line(problem: Message | str, place: Line) -> Message:
+    file, line = place
+    return Message(
+        "common.at_line", "{problem} ({file}, line {line})", problem=problem, file=file, line=line
+    )
 
 
 @contextlib.contextmanager

@@ -95,11 +95,8 @@ def faces_of(deck: Deck, attribute: str) -> list[str]:
     return [str(face) for face, name in enumerate(deck.die, 1) if name == attribute]
 
 
-def _table(deck: Deck, marks_faces: bool, drops_text: bool, marks_order: bool = False) -> Cells:
-    """Marked headers carry the die, and keep an attribute called `total` from being left out.
-
-    The other columns of text are dropped only if they would be misread, as a second `name` would.
-    """
+def _table(deck: Deck, marks_faces: bool, others: list[str], marks_order: bool = False) -> Cells:
+    """Marked headers carry the die, and keep an attribute called `total` from being left out."""
 
     def title(attribute: str) -> str:
         faces = " ".join(faces_of(deck, attribute))
@@ -107,17 +104,22 @@ def _table(deck: Deck, marks_faces: bool, drops_text: bool, marks_order: bool = 
 
     titles = map(title, deck.attributes) if marks_faces else deck.attributes
     order = f" [{' < '.join(deck.tiers)}]" if marks_order else ""
-    others = [
-        header
-        for header in other_headers(deck)
-        if not drops_text and any(map(_is_text, (card.columns.get(header) for card in deck.cards)))
-    ]
     table: Cells = [["name", "element", *titles, *others, "tier" + order]]
     table += [
         [card.name, card.element, *card.values, *map(card.columns.get, others), card.tier]
         for card in deck.cards
     ]
     return table if deck.tiers else [row[:-1] for row in table]
+
+
+def _other_columns_to_try(deck: Deck) -> list[list[str]]:
+    """Those of text; and then none, since one such as a second `name` would be misread."""
+    of_text = [
+        header
+        for header in other_headers(deck)
+        if any(_is_text(card.columns.get(header)) for card in deck.cards)
+    ]
+    return [of_text, []] if of_text else [[]]
 
 
 def _is_text(cell: str | None) -> bool:
@@ -131,8 +133,9 @@ def _has_cards_of(read: Deck, deck: Deck) -> bool:
 def deck_content(deck: Deck, path: Path) -> bytes:
     """A plain table in the format that the path's suffix names, checked by reading it back."""
     write = WRITERS[checked_path(path, *WRITERS).suffix.lower()]
-    for marks in itertools.product((False, True), repeat=3):
-        content = write(_table(deck, *marks))
+    layouts = itertools.product((False, True), _other_columns_to_try(deck), (False, True))
+    for marks_faces, others, marks_order in layouts:
+        content = write(_table(deck, marks_faces, others, marks_order))
         with contextlib.suppress(InputError):
             read = read_content(content, Choices(), path.name).deck
             if _has_cards_of(read, deck) and read.tiers == deck.tiers:
@@ -163,8 +166,8 @@ def save_deck(deck: Deck, path: PathLike) -> None:
 def to_frame(deck: Deck) -> Any:
     import pandas as pd
 
-    for marks in itertools.product((False, True), repeat=2):
-        header, *rows = map(plain_cells, _table(deck, *marks))
+    for marks_faces, others in itertools.product((False, True), _other_columns_to_try(deck)):
+        header, *rows = map(plain_cells, _table(deck, marks_faces, others))
         frame: Any = pd.DataFrame(rows, columns=header)
         if deck.tiers:
             frame.isetitem(

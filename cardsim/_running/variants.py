@@ -20,11 +20,11 @@ class Variant:
     def __post_init__(self) -> None:
         """A misspelt method would leave the usual rule in force."""
         steps = [name for name in vars(Game) if not name.startswith("_")]
-        for name in sorted(set(dir(self.cls)) - set(dir(Game))):
-            is_misspelt = callable(getattr(self.cls, name)) and difflib.get_close_matches(
-                name, steps, cutoff=0.85
-            )
-            if name[0] != "_" and (is_misspelt or not overridden(self.cls)):
+        changes_nothing = not overridden(self.cls)
+        own_names = {name for name in dir(self.cls) if not name.startswith("_")} - set(dir(Game))
+        for name in sorted(own_names):
+            is_near_a_step = difflib.get_close_matches(name, steps, cutoff=0.85)
+            if changes_nothing or (is_near_a_step and callable(getattr(self.cls, name))):
                 raise input_error(
                     "game.unknown_method",
                     "{variant}.{name} changes no rule, since cardsim.Game has no such method. "

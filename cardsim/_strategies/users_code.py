@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from types import CodeType, FunctionType
 
-from cardsim._common import Line, Message, WordedError
+from cardsim._common import Line, Message, WordedError, at_line
 
 
 class CannotCompileError(WordedError):
@@ -11,16 +11,7 @@ class CannotCompileError(WordedError):
 
 
 def refusal(problem: Message | str, place: Line | None = None) -> CannotCompileError:
-    if place:
-        file, line = place
-        problem = Message(
-            "common.at_line",
-            "{problem} ({file}, line {line})",
-            problem=problem,
-            file=file,
-            line=line,
-        )
-    return CannotCompileError(problem)
+    return CannotCompileError(at_line(problem, place) if place else problem)
 
 
 def codes_in(code: CodeType) -> Iterator[CodeType]:

@@ -34,13 +34,15 @@ def weak_and_small(runs: Sequence[DeckVerdicts]) -> list[int]:
 
 def small_elements(runs: Sequence[DeckVerdicts]) -> Iterator[Message]:
     """Only the designer knows the theme, so they choose among the cards whose values suit it."""
+    if not (elements := weak_and_small(runs)):
+        return  # The locks below would have the file read again.
     cards = runs[0].distinct
     sizes = cards.element_sizes
     intent = intent_of(cards.deck)
     _, is_locked = locks_of(cards, intent, locked_values(cards.deck))
     can_go = ~is_locked[:, ELEMENT] & (sizes[cards.elements] > sizes.mean())
     sheets = np.array([card.sheet or "" for card in cards.cards])
-    for element in weak_and_small(runs):
+    for element in elements:
         more = enough_cards(cards) - int(sizes[element])
         # An expansion's element takes no card from the base game.
         is_beside = np.isin(sheets, sheets[cards.elements == element])

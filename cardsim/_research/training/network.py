@@ -22,7 +22,7 @@ from cardsim._common import (
 from cardsim._engine import GameSetup, Watch, address, allocate, attach_log, filled, whole_lines
 from cardsim._game import GAME_SWITCHES, MAX_HAND_SIZE, MAX_PLAYERS, MIN_PLAYERS, Card, Deck, Rules
 from cardsim._requests import TrainRequest
-from cardsim._running import Plan, Runner, raised, seat
+from cardsim._running import USUAL_CARDS, Plan, Runner, raised, seat
 from cardsim._strategies import (
     ITSELF,
     BaseStrategy,
@@ -46,7 +46,6 @@ from .gradients import GRADIENTS, Floats, Lessons, Optimiser
 _PARTS = 4
 _REMEMBERED = 40  # Batches.
 # For a deck of the usual size. A bigger one has longer games, and so fewer.
-_USUAL_CARDS = 60
 _PART_GAMES = {"short": 32, "full": 4}
 _BATCHES = {"short": 50, "full": 30}
 _HINDSIGHT = {"short": 0.6, "full": 0.8}
@@ -77,7 +76,7 @@ _LAST_CARD_WORTH = 0.002
 
 
 def _batch_games(table: Plan) -> int:
-    games = _PART_GAMES[table.rules.mode] * _USUAL_CARDS // max(_USUAL_CARDS, len(table.deck))
+    games = _PART_GAMES[table.rules.mode] * USUAL_CARDS // max(USUAL_CARDS, len(table.deck))
     return _PARTS * max(1, games)
 
 
