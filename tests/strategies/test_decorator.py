@@ -21,7 +21,6 @@ from tests.strategies.test_kinds import PlainMixed
 from tests.support import PlainGreedy, cli, run_as_cell, same_games
 
 SLOW = pytest.mark.integration
-ONE = 1  # Compiled code cannot tell it from True.
 TABLE = {"a": (1, 2.5), "b": (3, -4)}
 
 
@@ -107,6 +106,7 @@ class Tables(Probe):
             *(len(pairs), max(pairs.values()), pairs[view.hand[0].element, 1], sizes[0]),
             *(len(held | laid), len(held & laid), len(held - laid), counts[sorted(held)[0]]),
             *(max(len(groups[each]) for each in held), view.hand[0].element in laid),
+            *(None is sums.get("absent"), None is not view.laid_elements[0]),
         )
 
 
@@ -214,7 +214,8 @@ def test_strategies_written_without_the_compiler_in_mind_pass_the_checks(plain):
 def test_the_check_notices_forms_that_differ():
     class Tells(cardsim.Strategy):
         def choose(self, view):
-            return view.legal_moves[-(view.opens is ONE)]
+            one = view.round // view.round  # Compiled code cannot tell it from True.
+            return view.legal_moves[-(view.opens is one)]
 
     assert "goes differently" in cardsim.check_strategy(cardsim.compiled(Tells))[-1].problem
 
@@ -287,6 +288,7 @@ class Mine(cardsim.Strategy):
         ("x = unknown", "nothing called unknown"),
         ("x = (card for card in view.hand)", "Put list() round it"),
         ("x = [view]", "not stored"),
+        ("x = (view.round > MEAN) is True", "Use =="),
         ("x = (view.round > MEAN) + (view.seat >= 1)", "Put int() round one"),
         ("y = view.round > ROW[0]; x = y + (y & view.opens)", "Put int() round one"),
         *(

@@ -406,14 +406,25 @@ class Call(Writer):
                 holds = self.run(containers.is_equal, left, right)
             case ast.In() | ast.NotIn():
                 holds = self.run(containers.contains, right, left)
-            case _ if isinstance(left, Known) and isinstance(right, Known):
-                holds = Known(left.value is right.value)
-            case _ if isinstance(left, Slot) and right != Known(...):
-                holds = self.run(containers.is_same, left, right)
             case _:
-                holds = Known(False)
+                holds = self._is_same(left, right)
         is_opposite = isinstance(kind, ast.GtE | ast.LtE | ast.NotEq | ast.NotIn | ast.IsNot)
         return self._negated(holds) if is_opposite else holds
+
+    def _is_same(self, left: Meaning, right: Meaning) -> Meaning:
+        match left, right:
+            case Known(one), Known(other):
+                return Known(one is other)
+            case Known(), _:
+                return self._is_same(right, left)
+            case _, Known(int() | float()):  # Compiled code cannot tell True from 1.
+                problem = Message(
+                    "strategy.is_number", "`is` cannot test for True, False or a number. Use =="
+                )
+                raise refusal(problem, self.place)
+            case Slot(), _ if right != Known(...):
+                return self.run(containers.is_same, left, right)
+        return Known(False)
 
     # Statements.
 
