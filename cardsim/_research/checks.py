@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
-import cloudpickle
+import joblib
 
-from cardsim._common import InputError, Message, StrategyError, describe_exception
+from cardsim._common import InputError, Message, StrategyError
 from cardsim._deck_io import DeckLike, open_deck
 from cardsim._game import (
     MAX_PLAYERS,
@@ -164,16 +164,8 @@ def run_checks(
                 )
 
     def send() -> None:
-        try:
-            cloudpickle.dumps(strategy)  # Loading it here would replace the class's own methods.
-        except Exception as error:
-            raise StrategyError(
-                Message(
-                    "research.cannot_pickle",
-                    "{cause}. Make what cannot be pickled in prepare().",
-                    cause=describe_exception(error),
-                )
-            ) from error
+        with joblib.parallel_config("loky"):  # Or a compiled strategy would be given threads.
+            _logs(duel, range(2), jobs=2)
 
     checks: dict[str, Callable[[], None]] = {
         "plays a two-player game": play,
@@ -199,6 +191,6 @@ def run_checks(
             yield name, None
 
 
-def _logs(plan: Plan, games: range) -> list[object]:
+def _logs(plan: Plan, games: range, jobs: int = 1) -> list[object]:
     work = Work(plan, lambda chunk: chunk.logs or [], Keep(logs=True), chunk_size=len(games))
-    return [log.tolist() for logs in play_in_chunks(work, games) for log in logs]
+    return [log.tolist() for logs in play_in_chunks(work, games, jobs) for log in logs]

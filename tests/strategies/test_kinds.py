@@ -1,5 +1,6 @@
 """The three kinds of strategy are one contract."""
 
+import os
 from typing import ClassVar
 
 import numpy as np
@@ -206,7 +207,19 @@ def test_the_checks_catch_what_they_are_for():
             assert not view.opens or max(move.total for move in view.lays) > -1
             return super().choose(view)
 
+    class OnlyHere:
+        def __init__(self):
+            self.process = os.getpid()
+
+        def __setstate__(self, state):
+            assert state["process"] == os.getpid()
+            vars(self).update(state)
+
+    class CannotBeReceived(PlainRandom):
+        model = OnlyHere()
+
     for strategy, failing in [
+        (CannotBeReceived, "can be sent to worker processes"),
         (OwnDice, "plays the same games again, alone or in a batch"),
         (TwoPlayersOnly, "plays at tables of 3 to 6"),
         (PositiveOnly, "plays with negative, zero and decimal values"),
