@@ -73,7 +73,8 @@ def summary_document(settings: Settings, totals: Totals) -> Document:
     players = settings.players
     decimals = decimals_to_part(min(high - low for _, low, high in shares))
     figures = [Quantity(share, "share", decimals=decimals) for share in shares]
-    seats = ["0" if settings.variant else said("0 (leads first)"), *map(str, range(1, players))]
+    first_seat = said("0 (leads first)") if settings.begins_as_usual else "0"
+    seats = [first_seat, *map(str, range(1, players))]
     # Labels of one width make the two tables line up.
     width = max(map(len, [*settings.labels, *seats]))
     labels = [label.ljust(width) for label in (*settings.labels, *seats)]

@@ -141,6 +141,11 @@ class Settings:
         """Where it is over 1, each of a run's games is a whole match."""
         return games_in_match(self.rules, self.players)
 
+    @property
+    def begins_as_usual(self) -> bool:
+        """If not, another seat than 0 may lead first."""
+        return not (self.variant or self.start)
+
     def check_single_games(self) -> None:
         if self.games_in_match > 1:
             raise input_error(

@@ -158,7 +158,7 @@ def test_a_numeric_column_is_left_out_only_if_its_header_suggests_it(
     title, values, is_attribute, capsys
 ):
     assert (title in load(with_column(title, values)).attributes) == is_attribute
-    assert (f"Left out: {title} (" in capsys.readouterr().err) != is_attribute
+    assert (f"Not attributes: {title} (" in capsys.readouterr().err) != is_attribute
 
 
 @pytest.mark.parametrize(

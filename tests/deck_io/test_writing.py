@@ -145,7 +145,7 @@ def test_a_description_holds_the_flags_the_die_and_the_house_rules(folder):
     run = ["run", "--strategies", "greedy,random", "--games", 50]
     described = cli(*run, "--deck", "deck.toml", "--json")
     assert described.out == cli(*run, "--deck", "sheets/deck.csv", *flags, *rules, "--json").out
-    assert "Left out: Type2" in described.err
+    assert "Not attributes: Type2" in described.err
     overridden = cli(*run, "--deck", "deck.toml", "--rule", "laps=many", "--no-elements").out
     assert "short game, hand_size=3\n" in overridden
     assert "--no-elements --rule laps=many" in overridden

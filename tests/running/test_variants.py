@@ -311,3 +311,4 @@ def test_a_tie_is_told_with_its_total_whoever_takes_it():
     assert "Seats 1 and 2 tie at" in stories
     assert "tie at 0." not in stories
     assert "leads first" not in str(results)
+    assert cardsim.plots.seats(results).get_xlabel() == "Seat"

@@ -42,7 +42,7 @@ def _chart(*words: Message) -> Callable[[Callable[[Results, Panel], None]], Char
 
     def public(draw: Callable[[Results, Panel], None]) -> Chart:
         def chart(results: Results, ax: Axes | None = None) -> Axes:
-            with Panel(ax, *words) as plot:
+            with Panel(ax, *(_fitted(word, results) for word in words)) as plot:
                 plot.unfinished = results._unfinished.value
                 draw(results, plot)
             return plot.ax
@@ -53,6 +53,10 @@ def _chart(*words: Message) -> Callable[[Callable[[Results, Panel], None]], Char
         return _of_a_run(chart)
 
     return public
+
+
+def _fitted(label: Message, results: Results) -> Message:
+    return Message("Seat") if label is _SEAT and not results._settings.begins_as_usual else label
 
 
 def _mark_even_share(results: Results, plot: Panel) -> None:

@@ -90,7 +90,7 @@ class Reading:
             return []
         reasons = self.table.roles.left_out
         columns = [with_reason(column.title, why) for column, why in reasons.items()]
-        listed = Message("deck.columns_left_out", "Left out: {columns}.", columns=columns)
+        listed = Message("deck.columns_left_out", "Not attributes: {columns}.", columns=columns)
         return [listed, *self.table.passed_over] if columns else self.table.passed_over
 
 

@@ -31,7 +31,7 @@ def test_the_page_takes_a_free_name_and_is_the_same_from_python(folder, sheet):
     assert (folder / "python.html").read_bytes() == (folder / "imps-report-2.html").read_bytes()
     with naming("flag"):
         assert str(report) in ran.out
-    assert "Left out: Notes" in report.html
+    assert "Not attributes: Notes" in report.html
     assert "tactician in every seat" in report.html
 
 
