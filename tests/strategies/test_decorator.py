@@ -110,6 +110,35 @@ class Tables(Probe):
         )
 
 
+class Sharing(Probe):
+    """What Python shares between names, and what it makes afresh."""
+
+    def prepare(self, deck, rules, players):
+        self.notes = defaultdict(lambda: {"seen": []})
+
+    def probe(self, view):
+        def total(numbers):
+            return sum(numbers)
+
+        groups = defaultdict(lambda: ([], defaultdict(list)))
+        live = groups.values()
+        for card in view.hand:
+            groups[card.element][0].append(card.value)
+            groups[card.element][1][0].append(card.value)
+        self.notes[view.face]["seen"].append(view.round)
+        sums, last = [card.value for card in view.hand] + [0], -1
+        for place, earlier in zip(range(len(view.hand)), sums, strict=False):
+            sums[place + 1] += earlier
+        has_high = any((last := card.value) > 5 for card in view.hand)
+        sizes = {element: len(groups[element][0]) for element in set(groups)}
+        ranked = sorted(set(groups), key=lambda element: (sizes[element], element))
+        return scrambled(
+            *(len(live), total(len(inner[0]) ** 2 for _, inner in live), sizes[ranked[0]]),
+            *(len(self.notes[1]["seen"]), sums[-1], last, has_high, 1 if filter(None, []) else 2),
+            *(sum(size**2 for _, size in sizes.items()), len(groups.keys() & {ranked[-1]})),
+        )
+
+
 class Combining(Probe):
     def prepare(self, deck, rules, players):
         self.mean = np.mean([float(card.values[0]) for card in deck.cards])
@@ -184,7 +213,7 @@ def play_both(plain, games=60, **options):
 
 @SLOW
 @pytest.mark.parametrize(
-    "plain", [Numbers, Sequences, Combining, Tables, Remembering, Looking, PlainMixed]
+    "plain", [Numbers, Sequences, Combining, Tables, Sharing, Remembering, Looking, PlainMixed]
 )
 def test_ordinary_python_plays_the_same_games_on_any_deck(plain):
     assert same_games(*play_both(plain))
@@ -263,7 +292,7 @@ def test_a_strategy_without_memory_is_known_to_have_none():
         assert adviser.has_changed_itself == remembers
 
 
-SOURCE = """import cardsim, random, decimal, numpy
+SOURCE = """import cardsim, collections, random, decimal, numpy
 LOG, PRICE, ROW, MEAN = [], decimal.Decimal("0.1"), numpy.zeros(3), numpy.mean([1, 2])
 def again(n): return again(n)
 @cardsim.compiled
@@ -288,6 +317,7 @@ class Mine(cardsim.Strategy):
         ("x = unknown", "nothing called unknown"),
         ("x = (card for card in view.hand)", "Put list() round it"),
         ("x = [view]", "not stored"),
+        ("x = collections.defaultdict(lambda: view.random_below(9))", "cannot use a variable"),
         ("x = (view.round > MEAN) is True", "Use =="),
         ("x = (view.round > MEAN) + (view.seat >= 1)", "Put int() round one"),
         ("y = view.round > ROW[0]; x = y + (y & view.opens)", "Put int() round one"),
@@ -297,6 +327,11 @@ class Mine(cardsim.Strategy):
                 ("LOG.append(1)", "cannot be changed"),
                 ("x = [c for c in {c.element for c in view.hand}][0]", "order of a set"),
                 ("x = max({c.element for c in view.hand}, key=len)", "order of a set"),
+                ("x = sorted({7, 3, 1}, key=lambda n: n > 2)[-1]", "no key that ties"),
+                ("x = {n: place for place, n in enumerate({7, 3, 1})}", "order of a set"),
+                ("x = (lambda rest: next(rest) + next(rest))(iter([1, 2]))", "used up"),
+                ("x = {1: 2}.keys() == {1}", "cannot be compared"),
+                ("x = ROW.copy()", "cannot be copied"),
                 ("x = ROW[:1] == 0", "cannot be sliced"),
                 ("x = view.hand[9]", "IndexError"),
                 ("x = 1 / (view.seat - view.seat)", "ZeroDivisionError"),

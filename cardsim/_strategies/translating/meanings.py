@@ -51,6 +51,7 @@ class Generator:
 
     function: Function
     arguments: dict[str, "Meaning"]
+    is_reusable: bool  # As a range is.
 
 
 @dataclass(frozen=True)
@@ -67,17 +68,29 @@ class Super:
 
 
 Meaning = Slot | Known | Pack | Function | Bound | Generator | InAnyOrder | Super
+ITEMS = "_items"  # The argument of a comprehension.
 NONE = Known(None)
 NOTHING = Known(0)  # For what is never read. It takes less code than None.
+
+
+def gets_used_up(meaning: Meaning) -> bool:
+    return isinstance(meaning, Generator) and not meaning.is_reusable
 
 
 def own_nodes(node: ast.AST) -> list[ast.AST]:
     """All inside it, but for the insides of inner functions and comprehensions."""
     nodes = list(ast.iter_child_nodes(node))
     for inner in nodes:  # It grows meanwhile.
-        if not (isinstance(inner, Definition) or hasattr(inner, "generators")):
+        if hasattr(inner, "generators"):
+            nodes += _walrus_targets(inner)
+        elif not isinstance(inner, Definition):
             nodes += ast.iter_child_nodes(inner)
     return nodes
+
+
+def _walrus_targets(comprehension: ast.AST) -> list[ast.Name]:
+    """They are variables of the function that it lies in."""
+    return [node.target for node in ast.walk(comprehension) if isinstance(node, ast.NamedExpr)]
 
 
 def assigned_names(nodes: Any) -> list[str]:
@@ -98,8 +111,8 @@ def as_generator_function(node: Any) -> ast.FunctionDef:
     for loop in reversed(node.generators):
         for test in reversed(loop.ifs):
             statement = ast.If(test, [statement], [])
-        items = ast.Name("_items", ast.Load()) if loop is node.generators[0] else loop.iter
+        items = ast.Name(ITEMS, ast.Load()) if loop is node.generators[0] else loop.iter
         statement = ast.For(loop.target, items, [statement], [])
-    definition: Any = ast.parse("def comprehension(_items): ...").body[0]
-    definition.body = [statement]
+    definition: Any = ast.parse(f"def comprehension({ITEMS}): ...").body[0]
+    definition.body = [ast.Nonlocal(assigned_names(_walrus_targets(node))), statement]
     return ast.fix_missing_locations(ast.copy_location(definition, node))  # type: ignore[no-any-return]

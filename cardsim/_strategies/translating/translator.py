@@ -21,6 +21,7 @@ from ..users_code import refusal
 from .library import functions, methods
 from .library.view import TranslatedView
 from .meanings import (
+    ITEMS,
     NONE,
     NOTHING,
     Bound,
@@ -34,6 +35,7 @@ from .meanings import (
     Super,
     as_generator_function,
     assigned_names,
+    gets_used_up,
     own_nodes,
 )
 from .runtime import containers, heap
@@ -50,6 +52,8 @@ _IN_LIBRARY = ("builtins", "collections", "itertools", "math", "statistics")
 _FOREIGN = {*sys.stdlib_module_names, "cardsim", "numpy"} - {"__main__"}
 # These are methods even where they are not called, as in `key=counts.get`.
 _KEY_METHODS = ("get", "count", "index")
+# Unlike `enumerate` or `zip`, these make the same of an item wherever it stands.
+_ITEM_BY_ITEM = functions.map, functions.filter, functions.iter, functions._only_once, methods.items
 _as_action = functools.cache(compiled)
 
 
@@ -77,6 +81,14 @@ def _known(value: Any) -> Known:
     return Known(
         vars(functions).get(getattr(value, "__name__", ""), value) if is_pythons else value
     )
+
+
+def _reads_variables(maker: Meaning) -> bool:
+    """Whether a function may give something else when it is called again."""
+    if isinstance(maker, Function):
+        names = [node for node in ast.walk(maker.node) if isinstance(node, ast.Name)]
+        return any(name.id in maker.outer and isinstance(name.ctx, ast.Load) for name in names)
+    return isinstance(maker, Bound)
 
 
 class Call(Writer):
@@ -131,6 +143,12 @@ class Call(Writer):
                 return Known(float(text))
             case Known(functions.list), [Slot() as container]:
                 return self.run(containers.as_list, container)
+            case Known(functions.defaultdict), [maker] if _reads_variables(maker):
+                problem = Message(
+                    "strategy.changing_default",
+                    "a defaultdict's default cannot use a variable. Use a dict's setdefault",
+                )
+                raise refusal(problem, self.place)
             case Known(functions._in_any_order), [items]:
                 return InAnyOrder(items)
             case Known(CompiledStrategy() as inner), [Known(TranslatedView()) as view]:
@@ -171,8 +189,13 @@ class Call(Writer):
         return bound.arguments
 
     def _enter(self, function: Function, arguments: dict[str, Meaning]) -> Meaning:
+        if not function.home.__module__.startswith(_LIBRARY):
+            for name, given in arguments.items():
+                if name != ITEMS and gets_used_up(given):
+                    passes = self._list([])
+                    arguments[name] = self.call(Known(functions._only_once), [given, passes])
         if any(isinstance(node, ast.Yield | ast.YieldFrom) for node in own_nodes(function.node)):
-            return Generator(function, arguments)
+            return Generator(function, arguments, function.home in (functions.range, methods.items))
         return Call(self.translation, self, function, arguments).write_body()
 
     def write_body(self) -> Meaning:
@@ -211,7 +234,8 @@ class Call(Writer):
             case Generator(function, arguments):
                 generator = Call(self.translation, self, function, arguments)
                 generator.on_yield = visit
-                generator.needs_order = needs_order
+                takes_items_singly = ITEMS in arguments or function.home in _ITEM_BY_ITEM
+                generator.needs_order = needs_order or not takes_items_singly
                 generator.write_body()
             case _:
                 container = self.slot_of(items)
@@ -542,7 +566,7 @@ class Call(Writer):
         )
         if is_code and self.assignments.count(name) == 1:
             self.variables[name] = meaning
-        elif self.file and isinstance(meaning, Generator) and not _is_reusable(meaning):
+        elif self.file and gets_used_up(meaning):
             problem = Message(
                 "strategy.generator_stored",
                 "a generator cannot be given a name, since it is used up. Put list() round it",
@@ -552,10 +576,6 @@ class Call(Writer):
             self.copy(meaning, slot)
         else:
             raise self.unsupported()
-
-
-def _is_reusable(generator: Generator) -> bool:
-    return generator.function.home in (functions.range, methods.items)
 
 
 def no_such_name(name: str, place: Line | None) -> Exception:

@@ -15,7 +15,7 @@ from ..api.base import BaseStrategy
 from ..api.compiled_view import CompiledView
 from ..users_code import refusal
 from .constants import fits_a_float
-from .meanings import NOTHING, Known, Meaning, Pack, Slot
+from .meanings import NOTHING, Known, Meaning, Pack, Slot, gets_used_up
 from .program import Program, Step, failure
 from .runtime import containers
 from .sources import Sources
@@ -130,6 +130,8 @@ class Writer:
                 return if_true() if value else if_false()
             case Pack(items):
                 return if_true() if items else if_false()
+            case _ if gets_used_up(test):  # Python takes even an empty generator as true.
+                return if_true()
         otherwise = self.program.new_number()
         end = self.program.new_number()
         self._jump_unless(test, otherwise)

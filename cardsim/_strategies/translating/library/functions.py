@@ -60,7 +60,8 @@ def enumerate(items: Any, start: Any = 0) -> Any:
 
 
 def zip(first: Any, *others: Any, strict: Any = False) -> Any:
-    lists = [list(other) for other in others]
+    # A list is not copied, since the loop may change it.
+    lists = [other if memory.kind_of(other) == memory.LIST else list(other) for other in others]
     index = 0
     for item in first:
         row = [item, *(other[index] for other in lists if index < len(other))]
@@ -73,6 +74,14 @@ def zip(first: Any, *others: Any, strict: Any = False) -> Any:
 
 
 def iter(items: Any) -> Any:
+    yield from items
+
+
+def _only_once(items: Any, passes: Any) -> Any:
+    """A generator's code is written out for each pass, but in Python the first uses it up."""
+    if passes:
+        raise ValueError("a generator is used up by one pass: put list() round it")
+    passes.append(1)
     yield from items
 
 
@@ -176,7 +185,6 @@ def _best(items: Any, key: Any, default: Any, is_highest: Any) -> Any:
 def sorted(items: Any, key: Any = None, reverse: Any = False) -> Any:
     result = list(items)
     stored.sort(result, result if key is None else [key(item) for item in result], bool(reverse))
-    stored.mark_unordered(result, False)
     return result
 
 

@@ -4,8 +4,13 @@ from typing import Any
 
 from .functions import _given, memory, stored
 
-copy = stored.copied
 values = stored.values_of
+
+
+def copy(container: Any) -> Any:
+    if memory.kind_of(container) == memory.ARRAY:
+        raise TypeError("an array cannot be copied: use its tolist() in prepare")
+    return stored.copied(container)
 
 
 def append(container: Any, item: Any) -> None:
@@ -74,12 +79,14 @@ def setdefault(container: Any, key: Any, default: Any = None) -> Any:
 
 
 def keys(container: Any) -> Any:
-    return list(container)
+    return stored.shaped_like(list(container), set())  # A set that keeps its order.
 
 
 def items(container: Any) -> Any:
-    for place, key in enumerate(container):
+    place = 0
+    for key in container:
         yield key, stored.item(stored.extra(container), place)
+        place += 1  # noqa: SIM113 (`enumerate` would refuse a dict that was made from a set.)
 
 
 def most_common(container: Any, most: Any = None) -> Any:

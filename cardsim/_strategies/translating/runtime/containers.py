@@ -146,7 +146,7 @@ def extra(container: float) -> float:
     return thing_of(container).extra
 
 
-_UNORDERED = "this depends on the order of a set, which can differ from run to run: use sorted()"
+_UNORDERED = "this depends on the order of a set, which varies: use sorted(), with no key that ties"
 
 
 @compiled
@@ -251,8 +251,10 @@ def append(heap: Heap, container: float, value: float) -> None:
 
 @compiled
 def position(thing: Thing, key: float) -> int:
-    if thing.is_unordered or thing.kind < TUPLE:
-        raise TypeError("this cannot be indexed, or is in the order of a set: use sorted()")
+    if thing.is_unordered:
+        raise TypeError(_UNORDERED)
+    if thing.kind < TUPLE:
+        raise TypeError("this cannot be indexed")
     if not -thing.size <= whole(key) < thing.size:
         raise IndexError("index out of range")
     return int(key) + thing.size * (key < 0)
@@ -282,7 +284,7 @@ def _look_up(heap: Heap, container: float, key: float) -> float:
     if thing.kind == DICT:
         raise KeyError("the dict has no such key")
     if thing.kind == DEFAULTS:
-        default = copied(heap, default)
+        default = _made_afresh(heap, default)
         changeable(heap, container)
         _put_at(heap, container, index, key, default)
     return default
@@ -343,13 +345,23 @@ def new_dict(heap: Heap, kind: float, default: float) -> float:
 def copied(heap: Heap, value: float) -> float:
     """As `copy.copy` would."""
     never_inline()
-    if kind_of(value) <= TUPLE:
-        return value
-    copy = as_list(heap, value)
-    thing_of(copy).kind = kind_of(value)
+    copy = shaped_like(as_list(heap, value), value)
     if kind_of(value) >= DICT:
         thing_of(copy).extra = as_list(heap, extra(value))
-        thing_of(extra(copy)).extra = call_itself((heap, extra(extra(value))))
+        thing_of(extra(copy)).extra = extra(extra(value))
+    return copy
+
+
+@compiled
+def _made_afresh(heap: Heap, default: float) -> float:
+    """A defaultdict's default is made once, so each key needs a copy of all that lies in it."""
+    never_inline()
+    if kind_of(default) < TUPLE:
+        return default
+    copy = copied(heap, default)
+    changing = extra(copy) if kind_of(copy) >= DICT else copy
+    for index in range(size(changing)):
+        set_item(changing, index, call_itself((heap, item(changing, index))))
     return copy
 
 
@@ -365,8 +377,8 @@ def as_list(heap: Heap, container: float) -> float:
 
 
 @compiled
-def values_of(heap: Heap, container: float) -> float:
-    values = as_list(heap, extra(container))
+def values_of(container: float) -> float:
+    values = extra(container)
     thing_of(values).is_unordered = thing_of(container).is_unordered
     return values
 
@@ -427,6 +439,11 @@ def sort(container: float, ranks: float, is_falling: float) -> None:
             place -= 1
         items[place] = moving
         keys[place] = key
+    if thing_of(container).is_unordered:  # A set's order now shows only where a key ties.
+        has_ties = False
+        for index in range(1, size(ranks)):
+            has_ties |= is_equal(keys[index - 1], keys[index])
+        mark_unordered(container, 1.0 * (has_ties and not is_same(container, ranks)))
 
 
 @compiled
