@@ -11,11 +11,13 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pytest
 import xlsxwriter
 from PIL import Image
 
 import cardsim
+from tests.deck_io.test_workbook_copies import libreoffice
 from tests.design.test_printing import MM, cards_on, inside, places_on, printed, text_of, words_on
 from tests.support import cli
 
@@ -129,8 +131,15 @@ def test_an_image_shows_its_own_values():
     assert upper.max() < lower.min()
 
 
-@pytest.mark.parametrize("placing", ["insert_image", "embed_image"])
-def test_pictures_and_colours_come_from_a_workbooks_cells(placing):
+@pytest.mark.parametrize(
+    ("placing", "suffix"),
+    [
+        ("insert_image", "xlsx"),
+        ("embed_image", "xlsx"),
+        pytest.param("insert_image", "ods", marks=pytest.mark.integration),
+    ],
+)
+def test_pictures_and_colours_come_from_a_workbooks_cells(placing, suffix):
     with xlsxwriter.Workbook("cards.xlsx") as book:
         table = book.add_worksheet()
         table.write_row(0, 0, HEADER[:-1])
@@ -139,9 +148,24 @@ def test_pictures_and_colours_come_from_a_workbooks_cells(placing):
             fill = {"Fire": "#654321", "Water": "#224466"}[cells[0]]
             table.write(row, 1, cells[0], book.add_format({"bg_color": fill}))
             getattr(table, placing)(row, 6, "a.png", {"image_data": io.BytesIO(picture(colour))})
-    cards, _ = images_of("cards.xlsx")
+    if suffix == "ods":
+        libreoffice(["cards.xlsx"], suffix, ".")
+    cards, _ = images_of(f"cards.{suffix}")
     assert {name: pictured(image) for name, image in cards.items()} == {n: [n] for n in CARDS}
     assert [has_colour(image, (0x65, 0x43, 0x21)) for image in cards.values()] == [1, 0, 1]
+
+
+def test_a_colour_may_be_one_of_the_workbooks_theme():
+    book = openpyxl.Workbook()
+    book.active.append(HEADER[:-2])
+    for row, (name, (cells, _)) in enumerate(CARDS.items(), 2):
+        book.active.append([name, *cells])
+        accent = openpyxl.styles.Color(theme=4 if cells[0] == "Fire" else 5)
+        book.active.cell(row, 2).fill = openpyxl.styles.PatternFill("solid", accent)
+    book.save("cards.xlsx")
+    cards, _ = images_of("cards.xlsx")
+    first_accent = (0x4F, 0x81, 0xBD)
+    assert [has_colour(image, first_accent) for image in cards.values()] == [1, 0, 1]
 
 
 @pytest.mark.parametrize(
