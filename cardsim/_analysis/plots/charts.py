@@ -21,7 +21,7 @@ from .panel import Panel, numbers
 
 _WIN_SHARE = Message("Win share (% of games)")
 _GAMES = Message("Share of games (%)")
-_SEAT = Message("Seat (0 leads first)")
+_SEAT = Message("Seat")
 _ROUNDS = Message("Length (rounds)")
 _SHARE = Message("Share (%)")
 _ONLY_FULL = Message("Only the full game has this.")
@@ -42,7 +42,7 @@ def _chart(*words: Message) -> Callable[[Callable[[Results, Panel], None]], Char
 
     def public(draw: Callable[[Results, Panel], None]) -> Chart:
         def chart(results: Results, ax: Axes | None = None) -> Axes:
-            with Panel(ax, *(_fitted(word, results) for word in words)) as plot:
+            with Panel(ax, *words) as plot:
                 plot.unfinished = results._unfinished.value
                 draw(results, plot)
             return plot.ax
@@ -55,15 +55,18 @@ def _chart(*words: Message) -> Callable[[Callable[[Results, Panel], None]], Char
     return public
 
 
-def _fitted(label: Message, results: Results) -> Message:
-    return Message("Seat") if label is _SEAT and not results._settings.begins_as_usual else label
-
-
 def _mark_even_share(results: Results, plot: Panel) -> None:
     even_share = (1 - plot.unfinished) / len(results.strategies)
     plot.ax.axhline(even_share, **style.dashed())
     plot.shares_by_count()
     plot.caption = said("Dashed: an even share")
+
+
+def _finish_seat_chart(results: Results, plot: Panel) -> None:
+    if results._settings.begins_as_usual:
+        plot.x_label = said("Seat (0 leads first)")
+    plot.ax.margins(0.15)
+    _mark_even_share(results, plot)
 
 
 def _bars(
@@ -129,8 +132,7 @@ def seats(results: Results, plot: Panel) -> None:
     """Each seat's win share, against an even share."""
     table = results.win_rates("seat")
     plot.line(table.index, table, linestyle="none")
-    plot.ax.margins(0.15)
-    _mark_even_share(results, plot)
+    _finish_seat_chart(results, plot)
 
 
 @_chart(Message("Wins by strategy and seat"), _SEAT, _WIN_SHARE)
@@ -141,8 +143,7 @@ def strategies_by_seat(results: Results, plot: Panel) -> None:
         by_seat = table.xs(label)
         nudge = 0.09 * (entry - (len(results.strategies) - 1) / 2)  # Keeps the intervals apart.
         plot.legend[label] = plot.line(by_seat.index + nudge, by_seat, colour, capsize=0)
-    plot.ax.margins(0.15)
-    _mark_even_share(results, plot)
+    _finish_seat_chart(results, plot)
 
 
 @_chart(
