@@ -83,6 +83,10 @@ def _known(value: Any) -> Known:
     )
 
 
+def _is_users(function: Function) -> bool:
+    return not function.home.__module__.startswith(_LIBRARY)
+
+
 def _reads_variables(maker: Meaning) -> bool:
     """Whether a function may give something else when it is called again."""
     if isinstance(maker, Function):
@@ -99,11 +103,9 @@ class Call(Writer):
         function: Function,
         arguments: dict[str, Meaning],
     ) -> None:
-        home = function.home
         self.node = function.node
         self.function = function
-        is_library = home.__module__.startswith(_LIBRARY)
-        file = None if is_library else translation.sources.file_of(home)[0]
+        file = translation.sources.file_of(function.home)[0] if _is_users(function) else None
         super().__init__(translation, caller, file)
         self.depth: int = caller.depth + 1 if caller else 0
         if self.depth > _DEEPEST:
@@ -189,14 +191,18 @@ class Call(Writer):
         return bound.arguments
 
     def _enter(self, function: Function, arguments: dict[str, Meaning]) -> Meaning:
-        if not function.home.__module__.startswith(_LIBRARY):
-            for name, given in arguments.items():
-                if name != ITEMS and gets_used_up(given):
-                    passes = self._list([])
-                    arguments[name] = self.call(Known(functions._only_once), [given, passes])
+        is_comprehension = ITEMS in arguments
+        if _is_users(function) and not is_comprehension:
+            arguments = {name: self._guarded(given) for name, given in arguments.items()}
         if any(isinstance(node, ast.Yield | ast.YieldFrom) for node in own_nodes(function.node)):
             return Generator(function, arguments, function.home in (functions.range, methods.items))
         return Call(self.translation, self, function, arguments).write_body()
+
+    def _guarded(self, argument: Meaning) -> Meaning:
+        """A generator is made to fail if the function goes through it twice."""
+        if not gets_used_up(argument):
+            return argument
+        return self.call(Known(functions._only_once), [argument, self._list([])])
 
     def write_body(self) -> Meaning:
         match self.function.node.body:

@@ -77,11 +77,11 @@ def iter(items: Any) -> Any:
     yield from items
 
 
-def _only_once(items: Any, passes: Any) -> Any:
-    """A generator's code is written out for each pass, but in Python the first uses it up."""
-    if passes:
+def _only_once(items: Any, earlier_passes: Any) -> Any:
+    """Python uses a generator up, whereas compiled code would start it afresh."""
+    if earlier_passes:
         raise ValueError("a generator is used up by one pass: put list() round it")
-    passes.append(1)
+    earlier_passes.append(1)
     yield from items
 
 

@@ -359,9 +359,9 @@ def _made_afresh(heap: Heap, default: float) -> float:
     if kind_of(default) < TUPLE:
         return default
     copy = copied(heap, default)
-    changing = extra(copy) if kind_of(copy) >= DICT else copy
-    for index in range(size(changing)):
-        set_item(changing, index, call_itself((heap, item(changing, index))))
+    contents = extra(copy) if kind_of(copy) >= DICT else copy
+    for index in range(size(contents)):
+        set_item(contents, index, call_itself((heap, item(contents, index))))
     return copy
 
 
@@ -439,11 +439,14 @@ def sort(container: float, ranks: float, is_falling: float) -> None:
             place -= 1
         items[place] = moving
         keys[place] = key
-    if thing_of(container).is_unordered:  # A set's order now shows only where a key ties.
-        has_ties = False
+
+    # A set's order now shows only where a key ties.
+    has_key = not is_same(container, ranks)
+    has_ties = False
+    if has_key and thing_of(container).is_unordered:
         for index in range(1, size(ranks)):
             has_ties |= is_equal(keys[index - 1], keys[index])
-        mark_unordered(container, 1.0 * (has_ties and not is_same(container, ranks)))
+    thing_of(container).is_unordered = has_ties
 
 
 @compiled
